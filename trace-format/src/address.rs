@@ -1,0 +1,25 @@
+use crate::ObjectId;
+
+/// An object and a signed byte offset into it, packed so that neighbouring bytes are neighbouring
+/// numbers and every object starts on every power-of-two boundary that hardware cares about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Address(pub i64);
+
+impl Address {
+    pub const OFFSET_BITS: u32 = 40;
+    const BIAS: i64 = 1 << (Self::OFFSET_BITS - 1);
+
+    /// Offsets beyond 512 GiB either way saturate.
+    pub fn new(object: ObjectId, offset: i64) -> Self {
+        let offset = offset.clamp(-Self::BIAS, Self::BIAS - 1);
+        Self((i64::from(object.0) << Self::OFFSET_BITS) + Self::BIAS + offset)
+    }
+
+    pub fn object(self) -> ObjectId {
+        ObjectId((self.0 >> Self::OFFSET_BITS) as u8)
+    }
+
+    pub fn offset(self) -> i64 {
+        (self.0 & ((1 << Self::OFFSET_BITS) - 1)) - Self::BIAS
+    }
+}

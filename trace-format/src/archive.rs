@@ -1,0 +1,175 @@
+//! The container: a zip of stored, aligned members, with a manifest.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Cursor, Write};
+use std::path::Path;
+
+use arrow::buffer::Buffer;
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use crate::columns::{self, Table};
+use crate::error::{Damage, ensure};
+use crate::{Error, Launch, LaunchInfo, Source, tables};
+
+pub const FORMAT_VERSION: u64 = 1;
+const FORMAT: &str = "lanescope-trace";
+const MANIFEST: &str = "manifest.json";
+
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Trace {
+    pub launches: Vec<Launch>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    format: String,
+    version: u64,
+    launches: Vec<Entry>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Entry {
+    #[serde(flatten)]
+    info: LaunchInfo,
+    /// File names. They are only labels: the members are numbered.
+    sources: Vec<String>,
+}
+
+impl Trace {
+    pub fn new(launches: Vec<Launch>) -> Self {
+        Self { launches }
+    }
+
+    /// Maps the file, and checks every member's checksum and every index in it.
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let not_a_trace = || Error::NotATrace { path: path.into() };
+        let damaged = |Damage(detail)| Error::Damaged { path: path.into(), detail };
+        let unreadable = |cause| Error::Read { path: path.into(), cause };
+        let file = File::open(path).map_err(unreadable)?;
+        if path.is_dir() {
+            return Err(not_a_trace());
+        }
+        // SAFETY: traces are replaced by renaming, never changed in place.
+        let bytes = Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }.map_err(unreadable)?);
+        if !bytes.starts_with(b"PK") {
+            return Err(not_a_trace());
+        }
+        let zip = ZipArchive::new(Cursor::new(bytes.clone()))
+            .map_err(|_| damaged(Damage("its end is missing or unreadable".into())))?;
+        if zip.index_for_name(MANIFEST).is_none() {
+            return Err(not_a_trace());
+        }
+        let mut members = Members { zip, bytes: bytes.into() };
+        let manifest = members.get(MANIFEST).map_err(damaged)?;
+        let manifest: serde_json::Value = serde_json::from_slice(&manifest).unwrap_or_default();
+        match manifest["version"].as_u64().filter(|_| manifest["format"] == FORMAT) {
+            None => Err(not_a_trace()),
+            Some(version) if version > FORMAT_VERSION => {
+                Err(Error::TooNew { path: path.into(), version })
+            }
+            Some(_) => members.launches(manifest).map(Self::new).map_err(damaged),
+        }
+    }
+
+    pub fn write(&self, path: &Path) -> Result<(), Error> {
+        write_atomically(path, |file| self.write_to(file))
+            .map_err(|cause| Error::Write { path: path.into(), cause })
+    }
+
+    fn write_to(&self, file: &mut File) -> io::Result<()> {
+        let options = SimpleFileOptions::default()
+            .compression_method(CompressionMethod::Stored)
+            .with_alignment(64)
+            .large_file(true);
+        let entry = |launch: &Launch| Entry {
+            info: launch.info.clone(),
+            sources: launch.sources.iter().map(|source| source.name.clone()).collect(),
+        };
+        let launches = self.launches.iter().map(entry).collect();
+        let manifest = Manifest { format: FORMAT.into(), version: FORMAT_VERSION, launches };
+        let mut zip = ZipWriter::new(BufWriter::new(file));
+        zip.start_file(MANIFEST, options)?;
+        serde_json::to_writer_pretty(&mut zip, &manifest)?;
+        for (index, launch) in self.launches.iter().enumerate() {
+            for (file, source) in launch.sources.iter().enumerate() {
+                zip.start_file(source_member(index, file), options)?;
+                zip.write_all(source.text.as_bytes())?;
+            }
+            for (name, table) in tables::encode(launch) {
+                zip.start_file(table_member(index, name), options)?;
+                columns::write(table, &mut zip).map_err(io::Error::other)?;
+            }
+        }
+        zip.finish()?.flush()
+    }
+}
+
+/// Writes under a temporary name and renames, so that `path` is never half written.
+pub fn write_atomically(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    let mut temporary = tempfile::Builder::new()
+        .prefix(".lanescope-")
+        .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?;
+    write(temporary.as_file_mut())?;
+    temporary.persist(path)?;
+    Ok(())
+}
+
+fn table_member(launch: usize, table: &str) -> String {
+    format!("launches/{launch}/{table}.arrow")
+}
+
+fn source_member(launch: usize, file: usize) -> String {
+    format!("launches/{launch}/sources/{file}.cl")
+}
+
+struct Members {
+    zip: ZipArchive<Cursor<Bytes>>,
+    bytes: Buffer,
+}
+
+impl Members {
+    fn get(&mut self, name: &str) -> Result<Buffer, Damage> {
+        let member = self.zip.by_name(name).map_err(|error| Damage(format!("{name}: {error}")))?;
+        let (start, length) = (member.data_start().unwrap_or(u64::MAX), member.size());
+        ensure(start.saturating_add(length) <= self.bytes.len() as u64, "it is cut short")?;
+        let contents = self.bytes.slice_with_length(start as usize, length as usize);
+        ensure(
+            crc32fast::hash(&contents) == member.crc32(),
+            &format!("{name} fails its checksum"),
+        )?;
+        Ok(contents)
+    }
+
+    fn launches(&mut self, manifest: serde_json::Value) -> Result<Vec<Launch>, Damage> {
+        let manifest: Manifest = serde_json::from_value(manifest)?;
+        let entries = manifest.launches.into_iter().enumerate();
+        entries.map(|(index, entry)| self.launch(index, entry)).collect()
+    }
+
+    fn launch(&mut self, index: usize, entry: Entry) -> Result<Launch, Damage> {
+        entry.info.geometry.validate()?;
+        let mut sources = Vec::new();
+        for (file, name) in entry.sources.into_iter().enumerate() {
+            let text = String::from_utf8(self.get(&source_member(index, file))?.to_vec())?;
+            sources.push(Source { name, text });
+        }
+        let mut table = |name: &str| Table::read(&self.get(&table_member(index, name))?);
+        let launch = Launch {
+            info: entry.info,
+            sources,
+            sites: tables::decode_sites(&table("sites")?)?,
+            objects: tables::decode_objects(&table("objects")?)?,
+            steps: tables::decode_steps(table)?,
+        };
+        launch.validate()?;
+        Ok(launch)
+    }
+}

@@ -1,0 +1,72 @@
+//! Sets of a group's work-items, as bitmaps over the local linear id.
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lanes(Vec<u64>);
+
+impl Lanes {
+    pub fn none(items: usize) -> Self {
+        Self(vec![0; items.div_ceil(64)])
+    }
+
+    /// The first `count` of a group's `items`.
+    pub fn first(count: usize, items: usize) -> Self {
+        let word = |index: usize| match count.saturating_sub(index * 64) {
+            64.. => u64::MAX,
+            left => (1 << left) - 1,
+        };
+        Self((0..items.div_ceil(64)).map(word).collect())
+    }
+
+    pub fn words(&self) -> &[u64] {
+        &self.0
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|&word| word == 0)
+    }
+
+    pub fn contains(&self, lane: usize) -> bool {
+        self.0[lane / 64] >> (lane % 64) & 1 == 1
+    }
+
+    pub fn insert(&mut self, lane: usize) {
+        self.0[lane / 64] |= 1 << (lane % 64);
+    }
+
+    pub fn clear(&mut self) {
+        self.0.fill(0);
+    }
+
+    /// Moves every lane of `other` into this set.
+    pub fn absorb(&mut self, other: &mut Self) {
+        for (mine, theirs) in self.0.iter_mut().zip(&mut other.0) {
+            *mine |= std::mem::take(theirs);
+        }
+    }
+
+    pub fn remove_all(&mut self, other: &Self) {
+        for (mine, theirs) in self.0.iter_mut().zip(&other.0) {
+            *mine &= !theirs;
+        }
+    }
+
+    pub fn is_subset(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).all(|(mine, theirs)| mine & !theirs == 0)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
+        lanes_in(&self.0)
+    }
+}
+
+/// The set bits of a bitmap, in rising order.
+pub fn lanes_in(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
+    words.iter().enumerate().flat_map(|(index, &word)| {
+        let mut rest = word;
+        (0..word.count_ones()).map(move |_| {
+            let bit = rest.trailing_zeros() as usize;
+            rest &= rest - 1;
+            index * 64 + bit
+        })
+    })
+}

@@ -1,0 +1,191 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Damage, ensure};
+use crate::{Location, Object, ObjectId, Site, SiteId, Steps, named_enum};
+
+/// One traced run of a kernel.
+#[derive(Debug)]
+pub struct Launch {
+    pub info: LaunchInfo,
+    pub sources: Vec<Source>,
+    pub sites: Vec<Site>,
+    pub objects: Vec<Object>,
+    pub steps: Steps,
+}
+
+impl Launch {
+    /// The variant's name, or else the kernel's.
+    pub fn name(&self) -> &str {
+        self.info.variant.as_deref().unwrap_or(&self.info.kernel)
+    }
+
+    pub fn site(&self, id: SiteId) -> &Site {
+        &self.sites[id.index()]
+    }
+
+    pub fn object(&self, id: ObjectId) -> Option<&Object> {
+        self.objects.get(usize::from(id.0))
+    }
+
+    pub fn source(&self, at: Location) -> &Source {
+        &self.sources[at.file.0 as usize]
+    }
+
+    pub fn is_sampled(&self) -> bool {
+        (self.steps.groups().len() as u64) < self.info.geometry.group_count()
+    }
+
+    /// Checks every index that a reader will follow.
+    pub(crate) fn validate(&self) -> Result<(), Damage> {
+        let places = self.sites.iter().map(|site| site.at);
+        let mut places = places.chain(self.info.gaps.iter().map(|gap| gap.at));
+        ensure(
+            !self.sources.is_empty() && places.all(|at| (at.file.0 as usize) < self.sources.len()),
+            "a site lies in a source file that is missing",
+        )?;
+        ensure(self.objects.len() <= ObjectId::UNNAMED.0.into(), "there are too many objects")?;
+        self.steps.validate(&self.info, self.sites.len())
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+/// The part of a launch that the manifest holds.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct LaunchInfo {
+    pub kernel: String,
+    pub variant: Option<String>,
+    pub device: String,
+    pub options: String,
+    pub params: BTreeMap<String, String>,
+    pub defines: BTreeMap<String, String>,
+    #[serde(flatten)]
+    pub geometry: Geometry,
+    /// Of the uninstrumented kernel; none if it was unsafe to run.
+    pub timing: Option<Timing>,
+    /// Whether the instrumented run's outputs equal the plain run's, if that can be told.
+    pub verified: Option<bool>,
+    /// Why `verified` is not true.
+    pub unverified_because: Option<String>,
+    /// Groups that were not recorded, in which a bounds check, barrier or assertion failed.
+    pub unrecorded_faulty_groups: u64,
+    /// Names of phases. A step's phase counts from 1; 0 is outside any.
+    pub phases: Vec<String>,
+    pub gaps: Vec<Gap>,
+}
+
+/// A place whose work is missing from the steps.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Gap {
+    pub at: Location,
+    pub reason: GapReason,
+    pub what: String,
+}
+
+named_enum! {
+    pub enum GapReason {
+        /// The compiler cannot see into it.
+        Untraceable = "untraceable",
+        /// A `record` annotation leaves something out.
+        Narrowed = "narrowed",
+        /// As `Narrowed`, and stores to local memory may be among what is left out.
+        NarrowedLocal = "narrowed-local",
+    }
+}
+
+/// The index space. Dimensions past `dimensions` have one group of one item.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Geometry {
+    pub dimensions: u8,
+    pub groups: [u32; 3],
+    pub local: [u32; 3],
+    pub offset: [u64; 3],
+}
+
+impl Geometry {
+    pub const MAX_ITEMS: usize = 1 << 16;
+
+    pub fn group_count(&self) -> u64 {
+        product(self.groups)
+    }
+
+    /// Work-items in a group.
+    pub fn items(&self) -> usize {
+        product(self.local) as usize
+    }
+
+    pub fn global(&self) -> [u64; 3] {
+        [0, 1, 2].map(|axis| u64::from(self.groups[axis]) * u64::from(self.local[axis]))
+    }
+
+    pub fn group_id(&self, group: u32) -> [u32; 3] {
+        unravel(group, self.groups)
+    }
+
+    pub fn local_id(&self, item: usize) -> [u32; 3] {
+        unravel(item as u32, self.local)
+    }
+
+    pub fn global_id(&self, group: u32, item: usize) -> [u64; 3] {
+        let (group, local) = (self.group_id(group), self.local_id(item));
+        [0, 1, 2].map(|axis| {
+            let within = u64::from(group[axis]) * u64::from(self.local[axis]);
+            self.offset[axis].wrapping_add(within + u64::from(local[axis]))
+        })
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Damage> {
+        ensure(
+            (1..=3).contains(&self.dimensions)
+                && (1..=Self::MAX_ITEMS).contains(&self.items())
+                && (1..=u32::MAX.into()).contains(&self.group_count()),
+            "the launch has an impossible size",
+        )
+    }
+}
+
+fn product(extents: [u32; 3]) -> u64 {
+    extents.iter().fold(1, |product, &extent| product.saturating_mul(extent.into()))
+}
+
+fn unravel(index: u32, [width, height, _]: [u32; 3]) -> [u32; 3] {
+    [index % width, index / width % height, index / width / height]
+}
+
+/// Device times of repeated runs after a warm-up, in rising order. Never empty.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<u64>")]
+pub struct Timing(Vec<u64>);
+
+impl TryFrom<Vec<u64>> for Timing {
+    type Error = &'static str;
+
+    fn try_from(mut runs_ns: Vec<u64>) -> Result<Self, Self::Error> {
+        runs_ns.sort_unstable();
+        if runs_ns.is_empty() { Err("a timing has no runs") } else { Ok(Self(runs_ns)) }
+    }
+}
+
+impl Timing {
+    pub fn runs_ns(&self) -> &[u64] {
+        &self.0
+    }
+
+    pub fn median_ns(&self) -> u64 {
+        self.0[(self.0.len() - 1) / 2].midpoint(self.0[self.0.len() / 2])
+    }
+
+    pub fn min_ns(&self) -> u64 {
+        self.0[0]
+    }
+
+    pub fn max_ns(&self) -> u64 {
+        self.0[self.0.len() - 1]
+    }
+}

@@ -1,0 +1,32 @@
+//! The `.lanes` file: what a trace holds, and how it is written and read.
+//!
+//! `docs/trace-format.md` specifies the bytes. This crate knows nothing of OpenCL or of any
+//! hardware model.
+
+mod address;
+mod archive;
+mod columns;
+mod error;
+mod lanes;
+mod launch;
+mod names;
+mod object;
+mod recorder;
+mod scalar;
+mod site;
+mod steps;
+mod tables;
+
+pub use address::Address;
+pub use archive::{FORMAT_VERSION, Trace, write_atomically};
+pub use error::Error;
+pub use lanes::{Lanes, lanes_in};
+pub use launch::{Gap, GapReason, Geometry, Launch, LaunchInfo, Source, Timing};
+pub use object::{Object, ObjectId};
+pub use recorder::Recorder;
+pub use scalar::Scalar;
+pub use site::{
+    Access, BarrierKind, BranchKind, Fence, FileId, Location, Op, Role, Site, SiteId, SiteKind,
+    Space,
+};
+pub use steps::{Group, PatternId, Snapshot, Step, Steps};

@@ -1,0 +1,51 @@
+use arrow::buffer::Buffer;
+
+use crate::{Scalar, Space};
+
+/// An index into [`crate::Launch::objects`], or one of two ids that name no object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct ObjectId(pub u8);
+
+impl ObjectId {
+    /// Memory that is valid but has no name and no known size, such as a string literal.
+    pub const UNNAMED: Self = Self(254);
+    /// A pointer that leads into no object.
+    pub const UNKNOWN: Self = Self(255);
+}
+
+/// A buffer, image or variable that a kernel can address.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object {
+    pub name: String,
+    pub space: Space,
+    pub bytes: u64,
+    /// The element type as the source spells it.
+    pub element: String,
+    pub element_bytes: u32,
+    /// The one number type that elements are made of, if there is one.
+    pub scalar: Option<Scalar>,
+    /// Extents in elements, outermost first; empty for a flat buffer.
+    pub shape: Vec<u64>,
+    /// For a global buffer or image: the CRC-32 of its contents after the instrumented run.
+    pub crc32: Option<u32>,
+    /// Whether the run changed those contents.
+    pub changed: bool,
+    /// The contents themselves, if they changed and are small enough to keep.
+    pub contents: Option<Buffer>,
+}
+
+impl Object {
+    /// Whether `bytes` bytes at `offset` lie inside.
+    pub fn holds(&self, offset: i64, bytes: u32) -> bool {
+        offset >= 0 && offset as u64 + u64::from(bytes) <= self.bytes
+    }
+
+    pub fn elements(&self) -> u64 {
+        self.bytes / u64::from(self.element_bytes)
+    }
+
+    /// The element that holds the byte at `offset`, which may lie outside.
+    pub fn index(&self, offset: i64) -> i64 {
+        offset.div_euclid(self.element_bytes.into())
+    }
+}

@@ -1,0 +1,153 @@
+//! Builds [`Steps`], storing each pattern of lanes and values once.
+
+use std::hash::BuildHasher;
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
+
+use crate::steps::Lists;
+use crate::{Group, Lanes, PatternId, SiteId, Snapshot, Step, Steps};
+
+#[derive(Default)]
+pub struct Recorder {
+    groups: Vec<Group>,
+    snapshots: Vec<Snapshot>,
+    steps: Vec<Step>,
+    lanes: GrowingLists<u64>,
+    near: GrowingLists<i32>,
+    far: GrowingLists<i64>,
+    hashes: Vec<u64>,
+    by_hash: HashMap<u64, PatternId>,
+    scratch: Vec<i32>,
+}
+
+impl Recorder {
+    /// Adds a step to the open group. `values` has one value for each of `lanes`, in order.
+    pub fn push(&mut self, site: SiteId, phase: u16, lanes: &Lanes, values: &[i64]) {
+        let base = values[0];
+        let mut near = std::mem::take(&mut self.scratch);
+        near.clear();
+        let (mut differs, mut too_wide) = (0, 0);
+        near.extend(values.iter().map(|value| {
+            let delta = value.wrapping_sub(base);
+            differs |= delta;
+            too_wide |= delta.wrapping_add(1 << 31) >> 32;
+            delta as i32
+        }));
+        let mut far = Vec::new();
+        if too_wide != 0 {
+            far.extend(values.iter().map(|value| value.wrapping_sub(base)));
+        }
+        if differs == 0 || too_wide != 0 {
+            near.clear();
+        }
+        let hash = FixedState::default().hash_one((lanes.words(), &near, &far));
+        let pattern = self.intern(hash, lanes.words(), &near, &far);
+        self.scratch = near;
+        self.steps.push(Step { site, pattern, base, phase });
+    }
+
+    /// Adds the last step again under another site, as for the store of `a[i] += x`.
+    pub fn repeat_as(&mut self, site: SiteId) {
+        self.steps.extend(self.steps.last().map(|&last| Step { site, ..last }));
+    }
+
+    /// Attaches an array's contents to the last step.
+    pub fn attach(&mut self, contents: Vec<u8>) {
+        self.snapshots.push(Snapshot { step: self.steps.len() - 1, contents: contents.into() });
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.steps.len()
+    }
+
+    /// Moves the step of `site` among the steps from `since` on behind all the others.
+    pub fn move_to_end(&mut self, site: SiteId, since: usize) {
+        let Some(found) = self.steps[since..].iter().rposition(|step| step.site == site) else {
+            return;
+        };
+        self.steps[since + found..].rotate_left(1);
+        let moved = self.snapshots.iter_mut().rev().take_while(|later| later.step > since + found);
+        moved.for_each(|snapshot| snapshot.step -= 1);
+    }
+
+    /// Closes the open group. Groups must come by rising index.
+    pub fn end_group(&mut self, index: u32, cut: bool) {
+        let start = self.groups.last().map_or(0, |group| group.steps.end);
+        self.groups.push(Group { index, steps: start..self.steps.len(), cut });
+    }
+
+    /// Adds the groups of a recorder that worked on later ones.
+    pub fn append(&mut self, later: Self) {
+        let shift = self.steps.len();
+        let patterns: Vec<_> = (later.hashes.iter().enumerate())
+            .map(|(row, &hash)| {
+                self.intern(hash, later.lanes.get(row), later.near.get(row), later.far.get(row))
+            })
+            .collect();
+        let renumber = |step: &Step| Step { pattern: patterns[step.pattern.0 as usize], ..*step };
+        self.steps.extend(later.steps.iter().map(renumber));
+        self.groups.extend(later.groups.into_iter().map(|group| Group {
+            steps: group.steps.start + shift..group.steps.end + shift,
+            ..group
+        }));
+        let shifted = |snapshot: Snapshot| Snapshot { step: snapshot.step + shift, ..snapshot };
+        self.snapshots.extend(later.snapshots.into_iter().map(shifted));
+    }
+
+    pub fn finish(self) -> Steps {
+        Steps {
+            groups: self.groups,
+            snapshots: self.snapshots,
+            site: self.steps.iter().map(|step| step.site.0).collect(),
+            pattern: self.steps.iter().map(|step| step.pattern.0).collect(),
+            base: self.steps.iter().map(|step| step.base).collect(),
+            phase: self.steps.iter().map(|step| step.phase).collect(),
+            lanes: self.lanes.finish(),
+            near: self.near.finish(),
+            far: self.far.finish(),
+        }
+    }
+
+    fn intern(&mut self, hash: u64, lanes: &[u64], near: &[i32], far: &[i64]) -> PatternId {
+        let fresh = PatternId(self.hashes.len() as u32);
+        let known = *self.by_hash.entry(hash).or_insert(fresh);
+        let row = known.0 as usize;
+        if known != fresh
+            && (self.lanes.get(row), self.near.get(row), self.far.get(row)) == (lanes, near, far)
+        {
+            return known;
+        }
+        self.hashes.push(hash);
+        self.lanes.push(lanes);
+        self.near.push(near);
+        self.far.push(far);
+        fresh
+    }
+}
+
+struct GrowingLists<T> {
+    offsets: Vec<i64>,
+    values: Vec<T>,
+}
+
+impl<T> Default for GrowingLists<T> {
+    fn default() -> Self {
+        Self { offsets: vec![0], values: Vec::new() }
+    }
+}
+
+impl<T: arrow::datatypes::ArrowNativeType> GrowingLists<T> {
+    fn get(&self, row: usize) -> &[T] {
+        &self.values[self.offsets[row] as usize..self.offsets[row + 1] as usize]
+    }
+
+    fn push(&mut self, list: &[T]) {
+        self.values.extend_from_slice(list);
+        self.offsets.push(self.values.len() as i64);
+    }
+
+    fn finish(self) -> Lists<T> {
+        Lists { offsets: self.offsets.into(), values: self.values.into() }
+    }
+}

@@ -1,0 +1,183 @@
+//! Places in the source where something is recorded.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Scalar, named_enum};
+
+/// An index into [`crate::Launch::sites`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct SiteId(pub u32);
+
+impl SiteId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// An index into [`crate::Launch::sources`]. The kernel's own file is 0.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+pub struct FileId(pub u32);
+
+/// Where the user wrote something. Lines and columns count from 1, columns in bytes.
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
+)]
+pub struct Location {
+    pub file: FileId,
+    pub line: u32,
+    pub column: u32,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Site {
+    pub kind: SiteKind,
+    pub at: Location,
+    /// How many bytes of the line it covers.
+    pub length: u32,
+    /// The expression, after macro expansion.
+    pub text: String,
+    /// The kinds of finding that the user declared intended here.
+    pub allowed: Vec<String>,
+}
+
+impl Site {
+    pub fn access(&self) -> Option<Access> {
+        match self.kind {
+            SiteKind::Access(access) => Some(access),
+            _ => None,
+        }
+    }
+}
+
+/// What a site does, and so what the value of each lane in its steps means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SiteKind {
+    /// Values are [`crate::Address`]es.
+    Access(Access),
+    /// Values are 0 or 1; for a switch, the arm entered.
+    Branch(BranchKind),
+    /// Values are [`Fence`]s.
+    Barrier(BarrierKind),
+    /// An image read or write. Values are the bits of the x coordinate.
+    Image(Op, Scalar),
+    /// A further coordinate of the image access before it.
+    Coordinate(Scalar),
+    /// Values are 1 where the image write before it lies inside the image.
+    Inside,
+    /// Values are the bits of a watched scalar or vector component.
+    Watch(Scalar),
+    /// Values are hashes of what the store in the step before wrote.
+    Stored,
+    /// Values are 1 where the assertion held.
+    Assert,
+    /// The step has a [`crate::Snapshot`] of such numbers.
+    Snapshot(Scalar),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Access {
+    pub space: Space,
+    pub op: Op,
+    pub role: Role,
+    /// Bytes from the first one touched to the last.
+    pub span: u32,
+    /// For a swizzle with holes, such as `.xz`: a bit for each component of the span that is
+    /// touched. Otherwise 1: the span is a single component.
+    pub components: u16,
+}
+
+impl Access {
+    /// Bytes touched.
+    pub fn bytes(self) -> u32 {
+        self.component_bytes() * self.components.count_ones()
+    }
+
+    /// The runs of bytes touched, as offset from the address and length.
+    pub fn runs(self) -> impl Iterator<Item = (u32, u32)> {
+        let size = self.component_bytes();
+        let mut rest = u32::from(self.components);
+        std::iter::from_fn(move || {
+            let first = (rest != 0).then(|| rest.trailing_zeros())?;
+            let count = (rest >> first).trailing_ones();
+            rest &= u32::MAX << (first + count);
+            Some((first * size, count * size))
+        })
+    }
+
+    fn component_bytes(self) -> u32 {
+        self.span / (u16::BITS - self.components.leading_zeros())
+    }
+}
+
+named_enum! {
+    pub enum Space {
+        Global = "global",
+        Local = "local",
+        Constant = "constant",
+        Image = "image",
+    }
+}
+
+named_enum! {
+    pub enum Op {
+        Load = "load",
+        Store = "store",
+        Atomic = "atomic",
+    }
+}
+
+named_enum! {
+    /// What the bug analyses must know of an access beyond its operation.
+    pub enum Role {
+        Plain = "plain",
+        /// A whole struct or 3-vector, some of whose bytes may be padding.
+        Padded = "padded",
+        /// One side of an async copy, with its elements dealt out to the items in turn.
+        Copy = "copy",
+        CompareExchange = "compare-exchange",
+        /// An atomic that only reads.
+        Read = "read",
+        /// An atomic that replaces the value whatever it was.
+        Overwrite = "overwrite",
+    }
+}
+
+named_enum! {
+    pub enum BranchKind {
+        If = "if",
+        Loop = "loop",
+        Switch = "switch",
+        Select = "select",
+    }
+}
+
+named_enum! {
+    pub enum BarrierKind {
+        Group = "group",
+        SubGroup = "sub-group",
+        /// `wait_group_events`.
+        CopyWait = "copy-wait",
+        /// A work-group function: every item must reach it, but it orders no memory.
+        Collective = "collective",
+    }
+}
+
+/// A lane's value at a barrier: the spaces that it orders and, above them, its sub-group.
+#[derive(Clone, Copy, Debug)]
+pub struct Fence(pub i64);
+
+impl Fence {
+    pub fn orders(self, space: Space) -> bool {
+        match space {
+            Space::Local => self.0 & 1 != 0,
+            Space::Global => self.0 & 2 != 0,
+            Space::Constant | Space::Image => false,
+        }
+    }
+
+    pub fn sub_group(self) -> u32 {
+        (self.0 >> 2) as u32
+    }
+}

@@ -1,0 +1,172 @@
+//! The lock-step history of the recorded groups.
+
+use std::ops::Range;
+
+use arrow::buffer::{Buffer, ScalarBuffer};
+
+use crate::error::{Damage, ensure};
+use crate::{LaunchInfo, SiteId, lanes_in};
+
+/// Steps with the same pattern have the same lanes, and values that differ by a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct PatternId(pub u32);
+
+/// One execution of a site by the items of a group that reach it together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Step {
+    pub site: SiteId,
+    pub pattern: PatternId,
+    /// The value of the first lane.
+    pub base: i64,
+    pub phase: u16,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Group {
+    /// The linear group id, x fastest.
+    pub index: u32,
+    pub steps: Range<usize>,
+    /// Whether the group did more than fits in memory, so that these steps are only its beginning.
+    pub cut: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Snapshot {
+    pub step: usize,
+    pub contents: Buffer,
+}
+
+/// Lists of numbers, end to end.
+#[derive(Debug)]
+pub(crate) struct Lists<T: arrow::datatypes::ArrowNativeType> {
+    pub offsets: ScalarBuffer<i64>,
+    pub values: ScalarBuffer<T>,
+}
+
+impl<T: arrow::datatypes::ArrowNativeType> Lists<T> {
+    pub fn get(&self, row: usize) -> &[T] {
+        &self.values[self.offsets[row] as usize..self.offsets[row + 1] as usize]
+    }
+}
+
+#[derive(Debug)]
+pub struct Steps {
+    pub(crate) groups: Vec<Group>,
+    pub(crate) snapshots: Vec<Snapshot>,
+    pub(crate) site: ScalarBuffer<u32>,
+    pub(crate) pattern: ScalarBuffer<u32>,
+    pub(crate) base: ScalarBuffer<i64>,
+    pub(crate) phase: ScalarBuffer<u16>,
+    pub(crate) lanes: Lists<u64>,
+    pub(crate) near: Lists<i32>,
+    pub(crate) far: Lists<i64>,
+}
+
+impl Steps {
+    /// The recorded groups, by rising index.
+    pub fn groups(&self) -> &[Group] {
+        &self.groups
+    }
+
+    pub fn group(&self, index: u32) -> Option<&Group> {
+        let row = self.groups.binary_search_by_key(&index, |group| group.index).ok()?;
+        Some(&self.groups[row])
+    }
+
+    /// By rising step.
+    pub fn snapshots(&self) -> &[Snapshot] {
+        &self.snapshots
+    }
+
+    pub fn len(&self) -> usize {
+        self.site.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.site.is_empty()
+    }
+
+    pub fn pattern_count(&self) -> usize {
+        self.lanes.offsets.len() - 1
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Step {
+        Step {
+            site: SiteId(self.site[index]),
+            pattern: PatternId(self.pattern[index]),
+            base: self.base[index],
+            phase: self.phase[index],
+        }
+    }
+
+    /// A group's steps, each with its index.
+    pub fn of(&self, group: &Group) -> impl DoubleEndedIterator<Item = (usize, Step)> + '_ {
+        group.steps.clone().map(|index| (index, self.get(index)))
+    }
+
+    /// The bitmap of the items that take part.
+    pub fn lanes(&self, step: Step) -> &[u64] {
+        self.lanes.get(step.pattern.0 as usize)
+    }
+
+    pub fn lane_count(&self, step: Step) -> usize {
+        self.lanes(step).iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// Whether every lane's value is the step's base.
+    pub fn is_uniform(&self, step: Step) -> bool {
+        let row = step.pattern.0 as usize;
+        self.near.get(row).is_empty() && self.far.get(row).is_empty()
+    }
+
+    /// Each item that takes part, in rising order, with its value.
+    pub fn values(&self, step: Step) -> impl Iterator<Item = (usize, i64)> + '_ {
+        let row = step.pattern.0 as usize;
+        let (near, far) = (self.near.get(row), self.far.get(row));
+        lanes_in(self.lanes(step)).enumerate().map(move |(rank, item)| {
+            let delta = match near.get(rank) {
+                Some(&delta) => delta.into(),
+                None => far.get(rank).copied().unwrap_or(0),
+            };
+            (item, step.base.wrapping_add(delta))
+        })
+    }
+
+    pub(crate) fn validate(&self, info: &LaunchInfo, sites: usize) -> Result<(), Damage> {
+        let items = info.geometry.items();
+        for row in 0..self.pattern_count() {
+            let words = self.lanes.get(row);
+            ensure(words.len() == items.div_ceil(64), "a lane set has the wrong size")?;
+            let spare = (words.len() * 64 - items) as u32;
+            let lanes: usize = words.iter().map(|word| word.count_ones() as usize).sum();
+            let deltas = (self.near.get(row).len(), self.far.get(row).len());
+            ensure(
+                lanes > 0
+                    && words[words.len() - 1].leading_zeros() >= spare
+                    && [(0, 0), (lanes, 0), (0, lanes)].contains(&deltas),
+                "a pattern's lanes and values disagree",
+            )?;
+        }
+        ensure(
+            self.site.iter().all(|&site| (site as usize) < sites)
+                && self.pattern.iter().all(|&row| (row as usize) < self.pattern_count())
+                && self.phase.iter().all(|&phase| usize::from(phase) <= info.phases.len()),
+            "a step refers to a site, pattern or phase that is missing",
+        )?;
+        let last = self.groups.last();
+        ensure(
+            self.groups.is_sorted_by(|a, b| a.index < b.index)
+                && last.is_some_and(|last| {
+                    u64::from(last.index) < info.geometry.group_count()
+                        && last.steps.end == self.len()
+                }),
+            "the groups do not match the steps",
+        )?;
+        ensure(
+            self.snapshots.is_sorted_by_key(|snapshot| snapshot.step)
+                && self.snapshots.iter().all(|snapshot| snapshot.step < self.len()),
+            "a snapshot belongs to no step",
+        )
+    }
+}

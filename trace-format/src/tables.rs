@@ -1,0 +1,220 @@
+//! The schema: a launch as Arrow tables, and back.
+
+use std::sync::Arc;
+
+use arrow::array::UInt32Array;
+use arrow::datatypes::{Int32Type, Int64Type, UInt16Type, UInt32Type, UInt64Type};
+
+use crate::columns::{Columns, Table, blobs, flags, lists, numbers, texts};
+use crate::error::{Damage, ensure};
+use crate::steps::Lists;
+use crate::{
+    Access, BarrierKind, BranchKind, FileId, Group, Launch, Location, Object, Op, Role, Scalar,
+    Site, SiteKind, Snapshot, Space, Steps,
+};
+
+pub(crate) fn encode(launch: &Launch) -> [(&'static str, Columns); 6] {
+    let steps = &launch.steps;
+    let (groups, snapshots) = (steps.groups.iter(), steps.snapshots.iter());
+    [
+        ("sites", encode_sites(&launch.sites)),
+        ("objects", encode_objects(&launch.objects)),
+        (
+            "groups",
+            vec![
+                ("group", numbers::<UInt32Type>(groups.clone().map(|g| g.index).collect())),
+                (
+                    "steps",
+                    numbers::<UInt64Type>(groups.clone().map(|g| g.steps.len() as u64).collect()),
+                ),
+                ("cut", flags(groups.map(|group| group.cut))),
+            ],
+        ),
+        (
+            "steps",
+            vec![
+                ("site", numbers::<UInt32Type>(steps.site.clone())),
+                ("pattern", numbers::<UInt32Type>(steps.pattern.clone())),
+                ("base", numbers::<Int64Type>(steps.base.clone())),
+                ("phase", numbers::<UInt16Type>(steps.phase.clone())),
+            ],
+        ),
+        (
+            "patterns",
+            vec![
+                ("lanes", lists::<UInt64Type>(&steps.lanes)),
+                ("near", lists::<Int32Type>(&steps.near)),
+                ("far", lists::<Int64Type>(&steps.far)),
+            ],
+        ),
+        (
+            "snapshots",
+            vec![
+                ("step", numbers::<UInt64Type>(snapshots.clone().map(|s| s.step as u64).collect())),
+                ("contents", blobs(snapshots.map(|snapshot| Some(&snapshot.contents)))),
+            ],
+        ),
+    ]
+}
+
+/// The text columns that together spell a [`SiteKind`].
+const KIND_COLUMNS: [&str; 4] = ["kind", "detail", "space", "op"];
+
+fn spell(kind: SiteKind) -> [Option<&'static str>; 4] {
+    let short = |kind, detail| [Some(kind), detail, None, None];
+    match kind {
+        SiteKind::Access(a) => ["access", a.role.name(), a.space.name(), a.op.name()].map(Some),
+        SiteKind::Image(op, scalar) => ["image", scalar.name(), "image", op.name()].map(Some),
+        SiteKind::Branch(kind) => short("branch", Some(kind.name())),
+        SiteKind::Barrier(kind) => short("barrier", Some(kind.name())),
+        SiteKind::Coordinate(scalar) => short("coordinate", Some(scalar.name())),
+        SiteKind::Watch(scalar) => short("watch", Some(scalar.name())),
+        SiteKind::Snapshot(scalar) => short("snapshot", Some(scalar.name())),
+        SiteKind::Inside => short("inside", None),
+        SiteKind::Stored => short("stored", None),
+        SiteKind::Assert => short("assert", None),
+    }
+}
+
+fn unspell([kind, detail, space, op]: [&str; 4], span: u32, components: u16) -> Option<SiteKind> {
+    Some(match kind {
+        "access" if components & 1 == 1 && span > 0 => SiteKind::Access(Access {
+            space: Space::from_name(space)?,
+            op: Op::from_name(op)?,
+            role: Role::from_name(detail)?,
+            span,
+            components,
+        }),
+        "image" => SiteKind::Image(Op::from_name(op)?, Scalar::from_name(detail)?),
+        "branch" => SiteKind::Branch(BranchKind::from_name(detail)?),
+        "barrier" => SiteKind::Barrier(BarrierKind::from_name(detail)?),
+        "coordinate" => SiteKind::Coordinate(Scalar::from_name(detail)?),
+        "watch" => SiteKind::Watch(Scalar::from_name(detail)?),
+        "snapshot" => SiteKind::Snapshot(Scalar::from_name(detail)?),
+        "inside" => SiteKind::Inside,
+        "stored" => SiteKind::Stored,
+        "assert" => SiteKind::Assert,
+        _ => return None,
+    })
+}
+
+fn encode_sites(sites: &[Site]) -> Columns {
+    let number = |of: fn(&Site) -> u32| numbers::<UInt32Type>(sites.iter().map(of).collect());
+    let components = sites.iter().map(|site| site.access().map_or(0, |access| access.components));
+    let kind = (KIND_COLUMNS.into_iter().enumerate())
+        .map(|(part, name)| (name, texts(sites.iter().map(|site| spell(site.kind)[part]))));
+    kind.chain([
+        ("span", number(|site| site.access().map_or(0, |access| access.span))),
+        ("components", numbers::<UInt16Type>(components.collect())),
+        ("file", number(|site| site.at.file.0)),
+        ("line", number(|site| site.at.line)),
+        ("column", number(|site| site.at.column)),
+        ("length", number(|site| site.length)),
+        ("text", texts(sites.iter().map(|site| Some(&site.text)))),
+        ("allowed", texts(sites.iter().map(|site| Some(site.allowed.join(" "))))),
+    ])
+    .collect()
+}
+
+pub(crate) fn decode_sites(table: &Table) -> Result<Vec<Site>, Damage> {
+    let kind = KIND_COLUMNS.iter().map(|name| table.texts(name)).collect::<Result<Vec<_>, _>>()?;
+    let number = |name| table.numbers::<UInt32Type>(name);
+    let (file, line, column) = (number("file")?, number("line")?, number("column")?);
+    let (span, length) = (number("span")?, number("length")?);
+    let components = table.numbers::<UInt16Type>("components")?;
+    let (text, allowed) = (table.texts("text")?, table.texts("allowed")?);
+    let site = |row: usize| {
+        Ok(Site {
+            kind: unspell([0, 1, 2, 3].map(|part| kind[part][row]), span[row], components[row])
+                .ok_or_else(|| Damage(format!("site {row} is of no known kind")))?,
+            at: Location { file: FileId(file[row]), line: line[row], column: column[row] },
+            length: length[row],
+            text: text[row].to_owned(),
+            allowed: allowed[row].split_whitespace().map(str::to_owned).collect(),
+        })
+    };
+    (0..table.rows()).map(site).collect()
+}
+
+fn encode_objects(objects: &[Object]) -> Columns {
+    let each = || objects.iter();
+    let ends = each().scan(0, |end, object| {
+        *end += object.shape.len() as i64;
+        Some(*end)
+    });
+    let shapes = Lists {
+        offsets: std::iter::once(0).chain(ends).collect(),
+        values: each().flat_map(|object| object.shape.iter().copied()).collect(),
+    };
+    vec![
+        ("name", texts(each().map(|object| Some(&object.name)))),
+        ("space", texts(each().map(|object| Some(object.space.name())))),
+        ("bytes", numbers::<UInt64Type>(each().map(|object| object.bytes).collect())),
+        ("element", texts(each().map(|object| Some(&object.element)))),
+        ("element_bytes", numbers::<UInt32Type>(each().map(|o| o.element_bytes).collect())),
+        ("scalar", texts(each().map(|object| object.scalar.map(Scalar::name)))),
+        ("shape", lists::<UInt64Type>(&shapes)),
+        ("crc32", Arc::new(each().map(|object| object.crc32).collect::<UInt32Array>())),
+        ("changed", flags(each().map(|object| object.changed))),
+        ("contents", blobs(each().map(|object| object.contents.as_ref()))),
+    ]
+}
+
+pub(crate) fn decode_objects(table: &Table) -> Result<Vec<Object>, Damage> {
+    let (name, space) = (table.texts("name")?, table.texts("space")?);
+    let (element, scalar) = (table.texts("element")?, table.texts("scalar")?);
+    let bytes = table.numbers::<UInt64Type>("bytes")?;
+    let element_bytes = table.numbers::<UInt32Type>("element_bytes")?;
+    let (shape, crc32) =
+        (table.lists::<UInt64Type>("shape")?, table.optional::<UInt32Type>("crc32")?);
+    let (changed, contents) = (table.flags("changed")?, table.blobs("contents")?);
+    let object = |row: usize| {
+        ensure(element_bytes[row] > 0, "an object's elements have no size")?;
+        Ok(Object {
+            name: name[row].to_owned(),
+            space: Space::from_name(space[row])
+                .ok_or_else(|| Damage(format!("object {row} is in no known address space")))?,
+            bytes: bytes[row],
+            element: element[row].to_owned(),
+            element_bytes: element_bytes[row],
+            scalar: Scalar::from_name(scalar[row]),
+            shape: shape.get(row).to_vec(),
+            crc32: crc32[row],
+            changed: changed[row],
+            contents: contents[row].clone(),
+        })
+    };
+    (0..table.rows()).map(object).collect()
+}
+
+pub(crate) fn decode_steps(
+    mut table: impl FnMut(&str) -> Result<Table, Damage>,
+) -> Result<Steps, Damage> {
+    let (groups, steps) = (table("groups")?, table("steps")?);
+    let (patterns, snapshots) = (table("patterns")?, table("snapshots")?);
+    let (index, cut) = (groups.numbers::<UInt32Type>("group")?, groups.flags("cut")?);
+    let mut end = 0usize;
+    let group = |(row, &count): (usize, &u64)| {
+        let start = end;
+        end = end.saturating_add(count as usize);
+        Group { index: index[row], steps: start..end, cut: cut[row] }
+    };
+    let snapshot = |(&step, contents): (&u64, Option<_>)| Snapshot {
+        step: step as usize,
+        contents: contents.unwrap_or_default(),
+    };
+    Ok(Steps {
+        groups: groups.numbers::<UInt64Type>("steps")?.iter().enumerate().map(group).collect(),
+        snapshots: (snapshots.numbers::<UInt64Type>("step")?.iter())
+            .zip(snapshots.blobs("contents")?)
+            .map(snapshot)
+            .collect(),
+        site: steps.numbers::<UInt32Type>("site")?,
+        pattern: steps.numbers::<UInt32Type>("pattern")?,
+        base: steps.numbers::<Int64Type>("base")?,
+        phase: steps.numbers::<UInt16Type>("phase")?,
+        lanes: patterns.lists::<UInt64Type>("lanes")?,
+        near: patterns.lists::<Int32Type>("near")?,
+        far: patterns.lists::<Int64Type>("far")?,
+    })
+}
