@@ -1,0 +1,90 @@
+//! What OpenCL's built-in functions do, as far as tracing cares.
+
+use lanescope_trace::{BarrierKind, Op, Role};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Builtin {
+    /// A work-item function whose answer depends on how the launch is sliced.
+    Position,
+    /// Takes fence flags first.
+    Barrier(BarrierKind),
+    /// Every item of the group must call it.
+    Collective(BarrierKind),
+    /// The `vload` and `vstore` families: `count` elements, at a multiple of `stride`.
+    Vector {
+        op: Op,
+        count: usize,
+        stride: usize,
+    },
+    /// Accesses what each of its pointer arguments points to.
+    Through(Op, Role),
+    Copy,
+    Image(Op),
+    /// Takes a pointer, and makes no access that counts.
+    Harmless,
+    Other,
+}
+
+impl Builtin {
+    pub fn named(name: &str) -> Self {
+        match name {
+            "get_global_id"
+            | "get_group_id"
+            | "get_global_size"
+            | "get_num_groups"
+            | "get_global_offset"
+            | "get_global_linear_id" => Self::Position,
+            "barrier" | "work_group_barrier" => Self::Barrier(BarrierKind::Group),
+            "sub_group_barrier" => Self::Barrier(BarrierKind::SubGroup),
+            "wait_group_events" => Self::Collective(BarrierKind::CopyWait),
+            "async_work_group_copy" | "async_work_group_strided_copy" => Self::Copy,
+            "fract" | "frexp" | "lgamma_r" | "modf" | "remquo" | "sincos" | "atomic_init" => {
+                Self::Through(Op::Store, Role::Plain)
+            }
+            "printf" | "prefetch" | "to_global" | "to_local" | "to_private" | "get_fence" => {
+                Self::Harmless
+            }
+            _ if name.starts_with("work_group_") => Self::Collective(BarrierKind::Collective),
+            _ if name.starts_with("read_image") => Self::Image(Op::Load),
+            _ if name.starts_with("write_image") => Self::Image(Op::Store),
+            _ => atomic(name).or_else(|| vector(name)).unwrap_or(Self::Other),
+        }
+    }
+
+    /// Whether it is an error for only some of a group's items to call it.
+    pub fn needs_whole_group(self) -> bool {
+        matches!(self, Self::Barrier(BarrierKind::Group) | Self::Collective(_) | Self::Copy)
+    }
+}
+
+/// Whether equal arguments may give the items of a group different results.
+pub fn varies(name: &str) -> bool {
+    let per_item = ["get_local_id", "get_global_id", "get_local_linear_id", "get_global_linear_id"];
+    per_item.contains(&name)
+        || name.contains("sub_group")
+        || name.starts_with("work_group_scan")
+        || matches!(
+            Builtin::named(name),
+            Builtin::Through(..) | Builtin::Vector { .. } | Builtin::Image(_)
+        )
+}
+
+fn atomic(name: &str) -> Option<Builtin> {
+    let operation = name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))?;
+    let role = match operation.trim_end_matches("_explicit") {
+        "work_item_fence" => return None,
+        "cmpxchg" | "compare_exchange_weak" | "compare_exchange_strong" => Role::CompareExchange,
+        "load" => Role::Read,
+        "store" | "xchg" | "exchange" | "flag_clear" => Role::Overwrite,
+        _ => Role::Plain,
+    };
+    Some(Builtin::Through(Op::Atomic, role))
+}
+
+fn vector(name: &str) -> Option<Builtin> {
+    let load = name.strip_prefix("vload").map(|rest| (Op::Load, rest));
+    let (op, rest) = load.or(name.strip_prefix("vstore").map(|rest| (Op::Store, rest)))?;
+    let count = rest.trim_matches(|c: char| !c.is_ascii_digit()).parse().unwrap_or(1usize);
+    let stride = if rest.starts_with('a') { count.next_power_of_two() } else { count };
+    Some(Builtin::Vector { op, count, stride })
+}

@@ -1,0 +1,124 @@
+//! Which of the driver's macros a source depends on, and how to tell clang about them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::clang::{Clang, text};
+use super::lexer::{is_identifier, lex};
+use crate::{Error, Macros, Request};
+
+const VERSION: &str = "__OPENCL_C_VERSION__";
+const GENERIC: &str = "__opencl_c_generic_address_space";
+
+/// What the driver has been asked, and what it said.
+#[derive(Default)]
+pub struct DriverMacros {
+    asked: BTreeSet<String>,
+    defined: Macros,
+}
+
+impl DriverMacros {
+    pub fn has_asked(&self) -> bool {
+        !self.asked.is_empty()
+    }
+
+    /// Asks about the names that are new, and says whether there were any. Asking costs a driver
+    /// build, so the language version is only asked for along with others, or if `insist`.
+    pub fn ask(
+        &mut self,
+        clang: &Clang,
+        request: &Request,
+        mut names: BTreeSet<String>,
+        insist: bool,
+    ) -> Result<bool, Error> {
+        if insist || !names.is_empty() {
+            names.extend([VERSION, GENERIC].map(String::from));
+        }
+        let names: Vec<_> = names.difference(&self.asked).cloned().collect();
+        if names.is_empty() {
+            return Ok(false);
+        }
+        self.defined.extend(match request.driver {
+            Some(ask) => ask(&names).map_err(Error::Driver)?,
+            None => ask_clang(clang, request, &names)?,
+        });
+        self.asked.extend(names);
+        Ok(true)
+    }
+
+    /// The flags that select the driver's dialect.
+    pub fn language(&self, request: &Request) -> Vec<String> {
+        let default = match self.defined.get(VERSION).map(String::as_str) {
+            Some("300") => "CL3.0",
+            Some("200") => "CL2.0",
+            _ => "CL1.2",
+        };
+        let standard = request.options.standard().unwrap_or(default);
+        let mut flags = vec![format!("-cl-std={standard}")];
+        if standard == "CL3.0" && !self.defined.contains_key(GENERIC) {
+            let off = format!("-cl-ext=-{GENERIC},-__opencl_c_pipes,-__opencl_c_device_enqueue");
+            flags.extend(["-Xclang".to_owned(), off]);
+        }
+        flags.extend(request.options.for_clang().map(String::from));
+        flags
+    }
+
+    /// Directives that make each name mean to clang what it means to the driver. A macro that is
+    /// not an integer is defined as itself: it counts as defined, and the driver expands it.
+    pub fn directives(&self) -> String {
+        let directive = |name: &String| match self.defined.get(name) {
+            None => format!("#undef {name}\n"),
+            Some(value) => {
+                let plain = |token: &str| !is_identifier(token) && !token.contains(['.', '"']);
+                let value = if lex(value).all(plain) { value } else { name };
+                format!("#undef {name}\n#define {name} {value}\n")
+            }
+        };
+        self.asked.iter().map(directive).collect()
+    }
+}
+
+/// The identifiers that the conditionals of `texts` depend on, directly or through macros,
+/// apart from those that `prelude` settles.
+pub fn names<'a>(prelude: &'a str, texts: impl Iterator<Item = &'a str>) -> BTreeSet<String> {
+    let texts: Vec<_> = std::iter::once(prelude)
+        .chain(texts)
+        .map(|text| text.replace("\\\r\n", "").replace("\\\n", ""))
+        .collect();
+    let mut wanted = Vec::new();
+    let mut bodies: HashMap<&str, Vec<&str>> = HashMap::new();
+    let mut settled = vec!["defined", "__LINE__", "__FILE__", "__COUNTER__", "__VA_ARGS__"];
+    for (index, text) in texts.iter().enumerate() {
+        let tokens: Vec<_> = lex(text).collect();
+        wanted.extend(tokens.iter().filter(|token| token.starts_with("__OPENCL_")));
+        for line in tokens.split(|&token| token == "\n") {
+            match line {
+                ["#", "if" | "elif" | "ifdef" | "ifndef", rest @ ..] => wanted.extend(rest),
+                ["#", "define", name, rest @ ..] => {
+                    bodies.entry(name).or_default().extend(rest);
+                    settled.extend((index == 0).then_some(name));
+                }
+                _ => {}
+            }
+        }
+    }
+    let mut names = BTreeSet::new();
+    while let Some(name) = wanted.pop() {
+        wanted.extend(bodies.remove(name).unwrap_or_default());
+        let operator = name.starts_with("__has_") || name.starts_with("__is_") || name == "_Pragma";
+        if is_identifier(name) && !operator && !settled.contains(&name) {
+            names.insert(name.to_owned());
+        }
+    }
+    names
+}
+
+fn ask_clang(clang: &Clang, request: &Request, names: &[String]) -> Result<Macros, Error> {
+    let mut flags = DriverMacros::default().language(request);
+    flags.truncate(1);
+    let probe = |name| format!("#ifdef {name}\n\"{name}\" {name}\n#endif\n");
+    let source: String = names.iter().map(probe).collect();
+    let flags = [&flags[0], "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__", "-E", "-P"];
+    let output = text(&clang.run(request.folder, &flags, &source)?.stdout);
+    let answers = output.lines().filter_map(|line| line.strip_prefix('"')?.split_once('"'));
+    Ok(answers.map(|(name, value)| (name.to_owned(), value.trim().to_owned())).collect())
+}

@@ -1,0 +1,25 @@
+//! From a file to tokens with true positions, and a typed syntax tree over them.
+
+pub mod annotations;
+pub mod ast;
+pub mod clang;
+mod conditionals;
+mod lexer;
+pub mod options;
+pub mod preprocess;
+pub mod tokens;
+pub mod types;
+
+use crate::{Clang, Error, Request};
+use preprocess::Preprocessed;
+
+pub fn parse(clang: &Clang, request: &Request) -> Result<(Preprocessed, Vec<ast::Node>), Error> {
+    let mut source = Preprocessed::new(clang, request, false)?;
+    let mut tree = ast::parse(clang, &source);
+    if tree.is_err() && !source.asked_driver {
+        // The driver may default to a later language version than the 1.2 that was assumed.
+        source = Preprocessed::new(clang, request, true)?;
+        tree = ast::parse(clang, &source);
+    }
+    Ok((source, tree?))
+}

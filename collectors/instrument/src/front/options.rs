@@ -1,0 +1,62 @@
+//! OpenCL build options, sorted by who must see them.
+
+use crate::Error;
+
+#[derive(Clone, Debug, Default)]
+pub struct BuildOptions {
+    /// `-D` and `-U` as directives, since drivers reject values with spaces.
+    pub(crate) directives: String,
+    pub(crate) includes: Vec<String>,
+    others: Vec<String>,
+}
+
+impl BuildOptions {
+    pub fn parse(options: &str) -> Result<Self, Error> {
+        Self::from_words(&shlex::split(options).ok_or_else(|| Error::Options(options.into()))?)
+    }
+
+    pub fn from_words(words: &[String]) -> Result<Self, Error> {
+        let mut options = Self::default();
+        let mut rest = words.iter();
+        while let Some(word) = rest.next() {
+            let Some((flag @ ("-D" | "-U" | "-I"), attached)) = word.split_at_checked(2) else {
+                options.others.push(word.clone());
+                continue;
+            };
+            let value = match attached {
+                "" => rest.next().ok_or_else(|| Error::Options(words.join(" ")))?,
+                attached => attached,
+            };
+            match flag {
+                "-I" => options.includes.push(value.to_owned()),
+                "-U" => options.directives += &format!("#undef {value}\n"),
+                _ => {
+                    let (name, body) = value.split_once('=').unwrap_or((value, "1"));
+                    options.directives += &format!("#define {name} {body}\n");
+                }
+            }
+        }
+        Ok(options)
+    }
+
+    /// For [`crate::Parsed::plain`].
+    pub fn for_plain(&self) -> String {
+        self.others.join(" ")
+    }
+
+    /// For generated code, whose warnings are not the user's.
+    pub fn for_instrumented(&self) -> String {
+        let kept = self.others.iter().map(String::as_str).filter(|&word| word != "-Werror");
+        kept.chain(["-w"]).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn standard(&self) -> Option<&str> {
+        self.others.iter().rev().find_map(|word| word.strip_prefix("-cl-std="))
+    }
+
+    /// The options that change macros or types.
+    pub(crate) fn for_clang(&self) -> impl Iterator<Item = &str> {
+        let known = ["-cl-fast-relaxed-math", "-cl-single-precision-constant"];
+        self.others.iter().map(String::as_str).filter(move |word| known.contains(word))
+    }
+}

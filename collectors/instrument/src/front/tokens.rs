@@ -1,0 +1,110 @@
+//! The expanded program, token by token.
+
+use std::ops::Index;
+
+use lanescope_trace::Location;
+
+#[derive(Clone, Debug, Default)]
+pub struct Token {
+    pub text: String,
+    /// For a token from a macro, where the macro was used.
+    pub at: Location,
+    /// Whether white space comes before it.
+    pub spaced: bool,
+    /// The `#pragma` lines just before it.
+    pub pragmas: Vec<(String, Location)>,
+}
+
+/// The tokens from `first` to `last`, both included.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Span {
+    pub first: usize,
+    pub last: usize,
+}
+
+impl Span {
+    pub fn new(first: usize, last: usize) -> Self {
+        Self { first, last }
+    }
+
+    pub fn contains(self, token: usize) -> bool {
+        (self.first..=self.last).contains(&token)
+    }
+}
+
+pub struct Tokens {
+    list: Vec<Token>,
+    /// Open brackets of any kind before each token, and after the last.
+    depth: Vec<i32>,
+}
+
+impl Tokens {
+    pub fn new(list: Vec<Token>) -> Self {
+        let after = list.iter().scan(0, |depth, token| {
+            *depth += nesting(&token.text);
+            Some(*depth)
+        });
+        Self { depth: std::iter::once(0).chain(after).collect(), list }
+    }
+
+    pub fn all(&self) -> &[Token] {
+        &self.list
+    }
+
+    /// Empty past the end.
+    pub fn text(&self, token: usize) -> &str {
+        self.list.get(token).map_or("", |token| &token.text)
+    }
+
+    /// The bracket that closes the one at `open`.
+    pub fn closer(&self, open: usize) -> usize {
+        self.balanced(Span::new(open, open)).last
+    }
+
+    /// Clang's range for a vector splat, `(float4)(x)`, stops short of the last bracket.
+    pub fn balanced(&self, mut span: Span) -> Span {
+        while span.last + 1 < self.list.len() && self.depth[span.last + 1] > self.depth[span.first]
+        {
+            span.last += 1;
+        }
+        span
+    }
+
+    /// The next `text` from `start` on that is in no deeper bracket.
+    pub fn next(&self, start: usize, text: &str) -> Option<usize> {
+        (start..self.list.len())
+            .find(|&token| self.depth[token] <= self.depth[start] && self.text(token) == text)
+    }
+
+    /// As the user spaced it, shortened for a label.
+    pub fn label(&self, span: Span) -> String {
+        let mut label = String::new();
+        for token in &self.list[span.first..=span.last] {
+            if label.len() > 80 {
+                return label + " …";
+            }
+            if token.spaced && !label.is_empty() {
+                label.push(' ');
+            }
+            label += &token.text;
+        }
+        label
+    }
+}
+
+impl Index<usize> for Tokens {
+    type Output = Token;
+
+    fn index(&self, token: usize) -> &Token {
+        &self.list[token]
+    }
+}
+
+/// 1 for an opening bracket, -1 for a closing one.
+pub fn nesting(text: &str) -> i32 {
+    match text {
+        "(" | "[" | "{" => 1,
+        ")" | "]" | "}" => -1,
+        _ => 0,
+    }
+}

@@ -1,0 +1,59 @@
+//! What instrumenting gives its caller.
+
+use lanescope_trace::{Gap, Location, Object, ObjectId, Site, Source, Space};
+
+use crate::abi::Control;
+use crate::{Categories, Flow, Probe, Type};
+
+pub struct Instrumented {
+    /// OpenCL C without includes or macros of the user's. Each kernel has three more parameters,
+    /// described in [`crate::abi`].
+    pub source: String,
+    pub sources: Vec<Source>,
+    pub kernels: Vec<Kernel>,
+    pub sites: Vec<Site>,
+    pub functions: Vec<Flow>,
+    pub labels: usize,
+    pub phases: Vec<String>,
+    pub gaps: Vec<Gap>,
+    /// Accesses whose bounds are checked, but which annotations may keep out of the trace.
+    pub unrecorded: Vec<(Probe, Location)>,
+    pub control: Control,
+}
+
+pub struct Kernel {
+    pub name: String,
+    pub params: Vec<Param>,
+    /// From `reqd_work_group_size`.
+    pub required_local: Option<[u32; 3]>,
+    /// By id. Those passed as arguments have no size yet.
+    pub objects: Vec<Object>,
+    /// Its index in [`Instrumented::functions`].
+    pub function: usize,
+    /// What is recorded outside any annotation.
+    pub records: Categories,
+}
+
+pub struct Param {
+    pub name: String,
+    /// The type as the source spells it.
+    pub declared: String,
+    pub kind: ParamKind,
+}
+
+pub enum ParamKind {
+    Pointer {
+        space: Space,
+        element: Type,
+        object: ObjectId,
+    },
+    /// `kind` is the type's name, such as `image2d_t`.
+    Image {
+        kind: String,
+        object: ObjectId,
+    },
+    Sampler,
+    Value(Type),
+    /// A pipe or a queue.
+    Unsupported,
+}

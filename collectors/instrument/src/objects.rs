@@ -1,0 +1,150 @@
+//! Numbers the buffers, images and variables that accesses can lead into.
+
+use std::collections::{HashMap, HashSet};
+
+use lanescope_trace::{Object, ObjectId, Space};
+
+use crate::front::ast::{Id, Node};
+use crate::front::types::{Memory, Type, Types};
+use crate::program::{Function, Program};
+use crate::{Error, Param, ParamKind};
+
+/// Each entry's own objects count from 0; those that entries share come after the most that any
+/// one has.
+pub struct Objects {
+    ids: HashMap<Id, ObjectId>,
+    own: HashMap<Id, Vec<Object>>,
+    shared: Vec<Object>,
+    pub count: usize,
+}
+
+impl Objects {
+    pub fn new(program: &Program) -> Result<Self, Error> {
+        let (mut ids, mut own, mut shared) = (HashMap::new(), HashMap::new(), Vec::new());
+        let mut used = HashSet::new();
+        for function in &program.functions {
+            let types = program.types_in(function);
+            let variables = function.body.descendants().filter(|node| node.is("VarDecl"));
+            let variables = variables.filter_map(|node| Some((node.id, variable(node, types)?)));
+            if function.is_entry {
+                let arguments =
+                    function.params().filter_map(|node| Some((node.id, argument(node, types)?)));
+                let (decls, objects): (Vec<_>, Vec<_>) = arguments.chain(variables).unzip();
+                ids.extend(decls.into_iter().zip(0..));
+                own.insert(function.node.id, objects);
+            } else {
+                shared.extend(variables);
+            }
+            used.extend(
+                function.body.descendants().filter_map(Node::target).map(|target| &target.name),
+            );
+        }
+        // One variable's initialiser may point to another that no function names.
+        let initializers = program.variables.iter().flat_map(|node| node.descendants());
+        used.extend(initializers.filter_map(Node::target).map(|target| &target.name));
+        let mut aliases = Vec::new();
+        for &node in program.variables.iter().rev().filter(|node| used.contains(&node.name)) {
+            match shared.iter().find(|(id, _)| {
+                program.variables.iter().any(|v| v.id == *id && v.name == node.name)
+            }) {
+                Some(&(definition, _)) => aliases.push((node.id, definition)),
+                None => {
+                    shared.extend(variable(node, &program.types).map(|object| (node.id, object)))
+                }
+            }
+        }
+
+        let first_shared = own.values().map(Vec::len).max().unwrap_or(0);
+        let (count, limit) = (first_shared + shared.len(), usize::from(ObjectId::UNNAMED.0));
+        if count > limit {
+            return Err(Error::TooLarge { what: "buffers and arrays", limit });
+        }
+        let (decls, shared): (Vec<_>, _) = shared.into_iter().unzip();
+        ids.extend(decls.into_iter().zip(first_shared..));
+        for (alias, definition) in aliases {
+            ids.insert(alias, ids[&definition]);
+        }
+        let ids = ids.into_iter().map(|(decl, id)| (decl, ObjectId(id as u8))).collect();
+        Ok(Self { ids, own, shared, count: count.max(1) })
+    }
+
+    /// The object that a variable is, or that an entry's parameter points to.
+    pub fn id(&self, declaration: &Node) -> Option<ObjectId> {
+        self.ids.get(&declaration.id).copied()
+    }
+
+    /// By id. They are in step with ids only if the program has this one entry.
+    pub fn of_entry(&self, entry: &Function) -> Vec<Object> {
+        self.own[&entry.node.id].iter().chain(&self.shared).cloned().collect()
+    }
+
+    pub fn param(&self, node: &Node, types: &Types) -> Param {
+        let ty = types.of(node).ty;
+        let kind = match (self.id(node), &ty) {
+            (Some(object), Type::Pointer(to)) => {
+                ParamKind::Pointer { space: to.memory.spaces()[0], element: to.ty.clone(), object }
+            }
+            (Some(object), Type::Opaque(name)) => {
+                ParamKind::Image { kind: last_word(name).into(), object }
+            }
+            (_, Type::Opaque(name)) if name == "sampler_t" => ParamKind::Sampler,
+            (_, Type::Opaque(_) | Type::Pointer(_)) => ParamKind::Unsupported,
+            _ => ParamKind::Value(ty),
+        };
+        let declared = node.ty.qual_type.replace("__private", "").trim().to_owned();
+        Param { name: node.name.to_string(), declared, kind }
+    }
+}
+
+fn last_word(text: &str) -> &str {
+    text.rsplit(' ').next().unwrap_or(text)
+}
+
+fn argument(node: &Node, types: &Types) -> Option<Object> {
+    match types.of(node).ty {
+        Type::Pointer(to) => Some(Object {
+            bytes: 0,
+            shape: Vec::new(),
+            ..describe(node, &to.ty, *to.memory.spaces().first()?)
+        }),
+        Type::Opaque(name) if last_word(&name).starts_with("image") => {
+            Some(describe(node, &Type::Opaque(last_word(&name).into()), Space::Image))
+        }
+        _ => None,
+    }
+}
+
+fn variable(node: &Node, types: &Types) -> Option<Object> {
+    let declared = types.of(node);
+    let is_memory = declared.memory != Memory::Private && declared.ty.size() > 0;
+    is_memory.then(|| describe(node, &declared.ty, declared.memory.spaces()[0]))
+}
+
+fn describe(node: &Node, ty: &Type, space: Space) -> Object {
+    let (element, shape) = ty.flatten();
+    let written = node.ty.qual_type.split(['*', '[']).next().unwrap_or_default();
+    Object {
+        name: node.name.to_string(),
+        space,
+        bytes: ty.size() as u64,
+        element: element.spell().unwrap_or_else(|| match written.contains('(') {
+            true => "struct".to_owned(),
+            false => last_word(written.trim()).to_owned(),
+        }),
+        element_bytes: element.size().max(1) as u32,
+        scalar: only_scalar(element),
+        shape,
+        crc32: None,
+        changed: false,
+        contents: None,
+    }
+}
+
+fn only_scalar(ty: &Type) -> Option<lanescope_trace::Scalar> {
+    let Some(fields) = ty.fields() else {
+        return ty.numbers().map(|(scalar, _)| scalar);
+    };
+    let mut scalars = fields.iter().map(|field| only_scalar(field.ty.flatten().0));
+    let first = scalars.next()??;
+    scalars.all(|scalar| scalar == Some(first)).then_some(first)
+}

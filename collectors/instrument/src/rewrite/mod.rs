@@ -1,0 +1,263 @@
+//! Walks each function once, splicing in calls to the runtime and building its [`Flow`].
+//!
+//! Expressions are wrapped and never split into temporaries, which would change how the driver
+//! contracts floating-point operations.
+
+mod access;
+mod branches;
+mod calls;
+mod edits;
+mod expressions;
+mod functions;
+mod markers;
+mod origin;
+mod predication;
+mod statements;
+mod wrappers;
+
+use std::collections::{HashMap, HashSet};
+
+use lanescope_trace::{Gap, GapReason, Location, Site, SiteId, SiteKind};
+
+use crate::abi::{self, Control};
+use crate::context::{self, Context};
+use crate::front::ast::{Id, Node};
+use crate::front::tokens::{Span, Tokens};
+use crate::front::types::{Type, Types};
+use crate::objects::Objects;
+use crate::program::{Function, Program};
+use crate::runtime::{self, Needs};
+use crate::{Error, Flow, Focus, Instrumented, Kernel, Label, Probe, uniformity};
+use edits::Edits;
+
+/// What the functions of a program build up together.
+#[derive(Default)]
+struct Output {
+    edits: Edits,
+    sites: Vec<Site>,
+    probes: usize,
+    labels: usize,
+    /// Counts generated names.
+    names: usize,
+    flows: Vec<Flow>,
+    /// For each function, the parameter whose object its result points into.
+    returned_params: Vec<Option<usize>>,
+    phases: Vec<String>,
+    gaps: Vec<Gap>,
+    unrecorded: Vec<(Probe, Location)>,
+    misses_local_writes: bool,
+    needs: Needs,
+    error: Option<Error>,
+}
+
+/// Rewrites one function.
+struct Rewriter<'a> {
+    program: &'a Program<'a>,
+    tokens: &'a Tokens,
+    objects: &'a Objects,
+    focus: &'a Focus,
+    function: &'a Function<'a>,
+    types: &'a Types,
+    out: &'a mut Output,
+    predicated: bool,
+    context: Context,
+    /// Inside an annotation's expression, whose accesses are made safe but are not the kernel's.
+    annotating: bool,
+    pointers: origin::Pointers,
+    /// Declarations for the top of the function.
+    temporaries: String,
+    /// Functions to go before it.
+    wrappers: String,
+    /// Names of its variables, which may hide a type's.
+    variables: HashSet<&'a str>,
+    /// Constants that array sizes and case labels depend on.
+    folded: HashSet<Id>,
+    exit: Label,
+    break_to: Option<Label>,
+    continue_to: Option<Label>,
+    /// Of `goto`s by their target, and of cases by their node.
+    labels: HashMap<Id, Label>,
+    /// The `when` of the `record` on the coming statement.
+    gate: Option<Flow>,
+    /// First tokens of the annotated statements met so far.
+    annotated: HashSet<usize>,
+}
+
+pub fn instrument(program: &Program, focus: &Focus) -> Result<Instrumented, Error> {
+    let objects = Objects::new(program)?;
+    let predicated =
+        !uniformity::barriers_are_uniform(program) && predication::is_possible(program);
+    let mut out = Output::default();
+    for (function, context) in program.functions.iter().zip(context::of_functions(program)) {
+        let types = program.types_in(function);
+        let declared = function.node.descendants().filter(|node| node.kind.ends_with("VarDecl"));
+        Rewriter {
+            program,
+            tokens: program.tokens,
+            objects: &objects,
+            focus,
+            function,
+            types,
+            exit: out.label(),
+            out: &mut out,
+            predicated: predicated && program.syncs(function.body),
+            context,
+            annotating: false,
+            pointers: origin::Pointers::new(function, types),
+            temporaries: String::new(),
+            wrappers: String::new(),
+            variables: declared.map(|node| &*node.name).collect(),
+            folded: statements::folded_constants(function, types, program.tokens),
+            break_to: None,
+            continue_to: None,
+            labels: HashMap::new(),
+            gate: None,
+            annotated: HashSet::new(),
+        }
+        .rewrite();
+    }
+    if let Some(error) = out.error.take() {
+        return Err(error);
+    }
+    if out.probes > abi::CUT.0.into() {
+        return Err(Error::TooLarge { what: "accesses and branches", limit: abi::CUT.0.into() });
+    }
+    let registrations = functions::finish_program(program, &objects, &mut out);
+    note_narrowing(program, &mut out);
+
+    let control = Control {
+        sink_bytes: out.needs.widest.max(1).next_multiple_of(128),
+        probes: out.probes,
+        objects: objects.count,
+    };
+    let everything = Span::new(0, program.tokens.all().len() - 1);
+    let source = runtime::source(&out.needs, control, predicated)
+        + &out.edits.render(program.tokens, everything)
+        + &registrations;
+    let entries = program.functions.iter().enumerate().filter(|(_, function)| function.is_entry);
+    Ok(Instrumented {
+        source,
+        sources: program.source.sources.0.clone(),
+        kernels: entries.map(|(index, _)| describe(program, &objects, index)).collect(),
+        sites: out.sites,
+        functions: out.flows,
+        labels: out.labels,
+        phases: out.phases,
+        gaps: out.gaps,
+        unrecorded: out.unrecorded,
+        control,
+    })
+}
+
+fn describe(program: &Program, objects: &Objects, index: usize) -> Kernel {
+    let function = &program.functions[index];
+    let required = function.node.inner.iter().find(|child| child.is("ReqdWorkGroupSizeAttr"));
+    let literal = |attribute: &Node| {
+        let words =
+            (attribute.span.first..=attribute.span.last).map(|token| program.tokens.text(token));
+        words.filter_map(|word| word.parse().ok()).collect::<Vec<u32>>().try_into().ok()
+    };
+    Kernel {
+        name: function.node.name.to_string(),
+        params: function
+            .params()
+            .map(|node| objects.param(node, program.types_in(function)))
+            .collect(),
+        required_local: required.and_then(literal),
+        objects: objects.of_entry(function),
+        function: index,
+        records: context::default_categories(program, index),
+    }
+}
+
+fn note_narrowing(program: &Program, out: &mut Output) {
+    let reason =
+        if out.misses_local_writes { GapReason::NarrowedLocal } else { GapReason::Narrowed };
+    for (&token, scope) in &program.source.annotations.scopes {
+        if scope.record.is_some() && program.functions.iter().any(|f| f.body.span.contains(token)) {
+            out.gaps.push(Gap { at: scope.at, reason, what: "a `record` annotation".to_owned() });
+        }
+    }
+    out.gaps.sort_by_key(|gap| gap.at);
+}
+
+impl Output {
+    fn label(&mut self) -> Label {
+        self.labels += 1;
+        Label(self.labels - 1)
+    }
+
+    fn name(&mut self, stem: &str) -> String {
+        self.names += 1;
+        format!("__ls_{stem}{}", self.names)
+    }
+}
+
+impl Rewriter<'_> {
+    fn next_probe(&self) -> Probe {
+        Probe(self.out.probes as u16)
+    }
+
+    fn probe(&mut self) -> Probe {
+        let probe = self.next_probe();
+        self.out.probes += 1;
+        probe
+    }
+
+    fn at(&self, node: &Node) -> Location {
+        self.tokens[node.span.first].at
+    }
+
+    fn site(&mut self, kind: SiteKind, node: &Node) -> SiteId {
+        self.labelled_site(kind, node, self.tokens.label(node.span))
+    }
+
+    fn labelled_site(&mut self, kind: SiteKind, node: &Node, text: String) -> SiteId {
+        let (at, length) = (self.at(node), self.program.source.length(node.span));
+        self.out.sites.push(Site { kind, at, length, text, allowed: self.context.allowed.clone() });
+        SiteId(self.out.sites.len() as u32 - 1)
+    }
+
+    fn type_of(&self, node: &Node) -> Type {
+        self.types.of(node).ty
+    }
+
+    /// A new variable of the function's.
+    fn temporary(&mut self, ty: &str) -> String {
+        let name = self.out.name("t");
+        self.temporaries += &format!(" {ty} {name};");
+        name
+    }
+
+    /// Code for the type of a value, valid at the top of the function.
+    fn value_type(&self, node: &Node) -> String {
+        self.type_of(node).spell().unwrap_or_else(|| node.ty.qual_type.replace("__private", ""))
+    }
+
+    fn wrap(&mut self, node: &Node, before: impl Into<String>, after: impl Into<String>) {
+        self.out.edits.wrap(node.span, before, after);
+    }
+
+    /// Evaluates `first` before the expression. The doubled brackets keep a vector cast in front
+    /// from reading the comma as a vector literal.
+    fn precede(&mut self, node: &Node, first: &str) {
+        self.wrap(node, format!("(({first}, "), "))");
+    }
+
+    /// Keeps the expression's value in a temporary, and evaluates `then` of its name afterwards.
+    fn observe(&mut self, node: &Node, ty: &str, then: impl FnOnce(&mut Self, &str) -> String) {
+        let value = self.temporary(ty);
+        let then = then(self, &value);
+        self.wrap(node, format!("(({value} = ("), format!("), {then}, {value}))"));
+    }
+
+    fn untraceable(&mut self, node: &Node, what: String) {
+        self.out.gaps.push(Gap { at: self.at(node), reason: GapReason::Untraceable, what });
+    }
+
+    /// The first error stands; rewriting goes on so that no caller need check.
+    fn fail(&mut self, token: usize, message: &str) -> Flow {
+        self.out.error.get_or_insert_with(|| self.program.source.error(token, message));
+        Flow::NOTHING
+    }
+}

@@ -1,0 +1,344 @@
+/* Lanescope's runtime. Each work-item appends events to chunks of one shared buffer.
+   The layouts of the three buffers are described in abi.rs. */
+
+#define __ls_INLINE static inline __attribute__((always_inline))
+#define __ls_RARE static __attribute__((noinline))
+
+/* What a hook does besides checking bounds. */
+#define __ls_RECORD 1
+#define __ls_REPORT 2
+#define __ls_WRITE 4
+
+/* Flags in a group's report. */
+#define __ls_OVERRAN 2
+#define __ls_FAILED 3
+
+typedef struct {
+    size_t base[__ls_OBJECTS];
+    ulong size[__ls_OBJECTS];
+    uchar space[__ls_OBJECTS];
+#if __ls_GENERIC
+    size_t flat[__ls_OBJECTS];
+#endif
+} __ls_objects;
+
+typedef struct {
+    __global ulong *events;
+    __global uint *control;
+    __global const ulong *plan;
+    __local char *sink;
+    __local uint *ballot;
+    __private __ls_objects *objects;
+    ulong count, limit;
+    uint at, end;
+    /* The group's place in the row. */
+    uint index;
+    /* Not 0 while the item only keeps the others company at barriers: where it will resume. */
+    uint wait;
+    /* A hash of which barriers it truly reached. */
+    uint history;
+} __ls_state;
+
+typedef __private __ls_state *__ls_self;
+
+/* The work-item functions, answering for the whole launch. */
+
+__ls_INLINE ulong __ls_row(__ls_self self, uint field) {
+    return self->plan[__ls_SIZES + __ls_OBJECTS + 5 * self->index + field];
+}
+__ls_INLINE size_t __ls_get_group_id(__ls_self self, uint axis) {
+    return axis < 3 ? __ls_row(self, axis) : 0;
+}
+__ls_INLINE size_t __ls_get_num_groups(__ls_self self, uint axis) {
+    return axis < 3 ? self->plan[3 + axis] : 1;
+}
+__ls_INLINE size_t __ls_get_global_offset(__ls_self self, uint axis) {
+    return axis < 3 ? self->plan[6 + axis] : 0;
+}
+__ls_INLINE size_t __ls_get_global_size(__ls_self self, uint axis) {
+    return axis < 3 ? __ls_get_num_groups(self, axis) * get_local_size(axis) : 1;
+}
+__ls_INLINE size_t __ls_position(__ls_self self, uint axis) {
+    return axis < 3 ? __ls_get_group_id(self, axis) * get_local_size(axis) + get_local_id(axis) : 0;
+}
+__ls_INLINE size_t __ls_get_global_id(__ls_self self, uint axis) {
+    return __ls_position(self, axis) + __ls_get_global_offset(self, axis);
+}
+__ls_INLINE size_t __ls_get_global_linear_id(__ls_self self) {
+    size_t row = __ls_position(self, 2) * __ls_get_global_size(self, 1) + __ls_position(self, 1);
+    return row * __ls_get_global_size(self, 0) + __ls_position(self, 0);
+}
+__ls_INLINE uint __ls_lane(void) {
+    return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
+}
+
+/* Events. */
+
+__ls_INLINE __global uint *__ls_report(__ls_self self) {
+    return self->control + __ls_GROUPS + __ls_GROUP_WORDS * self->index;
+}
+
+__ls_INLINE void __ls_begin(__ls_self self) {
+    self->index = get_group_id(0);
+    uint slot = __ls_row(self, 3), chunk = self->plan[0];
+    uint items = get_local_size(0) * get_local_size(1) * get_local_size(2);
+    self->limit = slot == __ls_UNRECORDED ? 0 : self->plan[2];
+    self->at = (1 + slot * items + __ls_lane()) * chunk;
+    self->end = self->at + chunk - 1;
+}
+
+__ls_RARE uint __ls_next_chunk(__global ulong *events, __global uint *control,
+                               __global const ulong *plan, uint link) {
+    uint chunk = atomic_inc(control + __ls_COUNTER);
+    uint start = chunk < plan[1] ? chunk * plan[0] : 0;
+    events[link] = (ulong)start << __ls_VALUE_SHIFT | __ls_LINK;
+    return start;
+}
+
+__ls_HOOK void __ls_emit(__ls_self self, uint probe, ulong value) {
+    if (self->wait || self->count++ >= self->limit) return;
+    if (self->at == self->end) {
+        self->at = __ls_next_chunk(self->events, self->control, self->plan, self->at);
+        self->end = self->at + self->plan[0] - 1;
+    }
+    self->events[self->at++] = value << __ls_VALUE_SHIFT | probe;
+}
+
+__ls_INLINE void __ls_finish(__ls_self self) {
+    __global uint *report = __ls_report(self);
+    if (self->limit) {
+        self->events[self->at] = self->count > self->limit ? __ls_CUT : __ls_END;
+    } else {
+        uint low = self->count, before = atomic_add(report, low);
+        uint high = (self->count >> 32) + (before + low < low);
+        if (high) atomic_add(report + 1, high);
+    }
+#if __ls_PREDICATED
+    atomic_or(report + 4, self->history);
+    atomic_or(report + 5, ~self->history);
+#endif
+}
+
+__ls_RARE void __ls_note_fault(__global uint *first, __global uint *flag, uint group) {
+    atomic_min(first, group);
+    *flag = 1;
+}
+
+__ls_INLINE void __ls_fault(__ls_self self, uint probe, uint flag) {
+    __ls_note_fault(self->control + __ls_FAULTS + probe, __ls_report(self) + flag, __ls_row(self, 4));
+}
+
+__ls_INLINE int __ls_test(__ls_self self, uint probe, int outcome) {
+    __ls_emit(self, probe, outcome);
+    return outcome;
+}
+
+__ls_INLINE int __ls_require(__ls_self self, uint probe, uint flag, int holds) {
+    __ls_emit(self, probe, holds);
+    if (!holds && !self->wait) __ls_fault(self, probe, flag);
+    return holds && !self->wait;
+}
+
+__ls_INLINE void __ls_wide(__ls_self self, uint probe, ulong value) {
+    __ls_emit(self, probe, (uint)value);
+    __ls_emit(self, probe, value >> 32);
+}
+
+__ls_INLINE void __ls_stored(__ls_self self, uint probe, __private const void *value, uint bytes) {
+    ulong hash = 0xcbf29ce484222325UL;
+    for (uint i = 0; i < bytes; i++) hash = (hash ^ ((__private const uchar *)value)[i]) * 0x100000001b3UL;
+    __ls_emit(self, probe, hash ^ hash >> 48);
+}
+
+/* Barriers. */
+
+__ls_INLINE uint __ls_fence(__ls_self self, uint probe, uint sub_group, uint flags) {
+    uint spaces = (flags & CLK_LOCAL_MEM_FENCE ? 1 : 0) | (flags & CLK_GLOBAL_MEM_FENCE ? 2 : 0);
+    __ls_emit(self, probe, sub_group << 2 | spaces);
+    return flags;
+}
+
+__ls_INLINE uint __ls_barrier(__ls_self self, uint probe, uint flags) {
+    self->history = self->history * 2654435761u + !self->wait;
+    return __ls_fence(self, probe, 0, flags);
+}
+
+/* The lowest lane that is willing, or UINT_MAX. Every item of the group must call it. */
+__ls_INLINE uint __ls_elect(__ls_self self, int willing) {
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    if (__ls_lane() == 0) *self->ballot = UINT_MAX;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (willing) atomic_min(self->ballot, __ls_lane());
+    barrier(CLK_LOCAL_MEM_FENCE);
+    return *self->ballot;
+}
+
+__ls_INLINE int __ls_any(__ls_self self, int willing) {
+    return __ls_elect(self, willing) != UINT_MAX;
+}
+
+/* An item for which the condition fails waits for `label`. Says whether the item goes on. */
+__ls_INLINE int __ls_stay(__ls_self self, int condition, uint label) {
+    if (!self->wait && !condition) self->wait = label;
+    return !self->wait;
+}
+
+__ls_INLINE void __ls_resume(__ls_self self, uint label) {
+    if (self->wait == label) self->wait = 0;
+}
+
+/* Objects and bounds. */
+
+#define __ls_in_global 1
+#define __ls_in_local 2
+#define __ls_in_constant 3
+#define __ls_in_generic 4
+
+/* A pointer may have another value in the generic space than in its own. */
+#if __ls_GENERIC
+#define __ls_FLAT(pointer) (size_t)(__generic const volatile void *)(pointer)
+#else
+#define __ls_FLAT(pointer) 0
+#endif
+
+__ls_INLINE void __ls_object(__ls_self self, uint id, uint space, size_t base, size_t flat, ulong size) {
+    self->objects->base[id] = base;
+    self->objects->size[id] = size;
+    self->objects->space[id] = space;
+#if __ls_GENERIC
+    self->objects->flat[id] = flat;
+#endif
+}
+
+__ls_INLINE size_t __ls_base(__ls_self self, uint space, uint id) {
+#if __ls_GENERIC
+    if (space == __ls_in_generic) return self->objects->flat[id];
+#endif
+    return self->objects->base[id];
+}
+
+/* For a pointer whose object is not known: the one it points into, or else just past. */
+__ls_INLINE uint __ls_find(__ls_self self, uint space, uint id, size_t at) {
+#if __ls_LOOKUP
+    if (id != __ls_UNKNOWN) return id;
+    for (uint other = 0; other < __ls_OBJECTS; other++) {
+        uint its = self->objects->space[other];
+        if (space == __ls_in_generic ? its != __ls_in_global && its != __ls_in_local : its != space) continue;
+        ulong offset = (size_t)(at - __ls_base(self, space, other)), size = self->objects->size[other];
+        if (offset < size) return other;
+        if (offset == size) id = other;
+    }
+#endif
+    return id;
+}
+
+/* How many bytes from `at` on belong to its object, and the address to record. */
+__ls_INLINE ulong __ls_room(__ls_self self, uint space, uint id, size_t at, __private ulong *address) {
+    const long bias = 1L << (__ls_OFFSET_BITS - 1);
+    id = __ls_find(self, space, id, at);
+    if (id == __ls_UNKNOWN && (space == __ls_in_generic || (space == __ls_in_constant && __ls_STRINGS)))
+        id = __ls_UNNAMED;
+    *address = ((ulong)id << __ls_OFFSET_BITS) + bias;
+    if (id >= __ls_UNNAMED) {
+        *address += (uint)at;
+        return id == __ls_UNNAMED ? ULONG_MAX : 0;
+    }
+    long offset = (ptrdiff_t)(at - __ls_base(self, space, id));
+    ulong size = self->objects->size[id];
+    if ((ulong)offset < size) {
+        *address += offset;
+        return size - offset;
+    }
+    *address += clamp(offset, -bias / 2, bias / 2);
+    return 0;
+}
+
+/* Records an access, and says whether it may go ahead. */
+__ls_HOOK int __ls_check(__ls_self self, uint probe, uint mode, uint space, uint id, size_t at, uint bytes) {
+    if (self->wait) return 0;
+    ulong address;
+    int inside = __ls_room(self, space, id, at, &address) >= bytes;
+    if (mode & __ls_RECORD) __ls_emit(self, probe, address);
+    if (!inside && mode & __ls_REPORT) __ls_fault(self, probe, __ls_OVERRAN);
+    return inside;
+}
+
+/* Records an async copy, and gives the number of elements that may be copied: all or none. */
+__ls_INLINE size_t __ls_copy(__ls_self self, uint probe, uint mode, int to_local, uint to_id, size_t to,
+                             uint from_id, size_t from, size_t count, size_t stride, uint element) {
+    ulong to_address, from_address;
+    ulong to_room = __ls_room(self, to_local ? __ls_in_local : __ls_in_global, to_id, to, &to_address);
+    ulong from_room = __ls_room(self, to_local ? __ls_in_global : __ls_in_local, from_id, from, &from_address);
+    ulong near = (to_local ? to_room : from_room) / element, far = (to_local ? from_room : to_room) / element;
+    int inside = !count || (count <= near && far && (!stride || count - 1 <= (far - 1) / stride));
+    self->history = self->history * 2654435761u + !self->wait;
+    if (self->wait) return 0;
+    if (mode & __ls_RECORD) {
+        __ls_emit(self, probe, to_address);
+        __ls_emit(self, probe, from_address);
+        __ls_emit(self, probe, min((ulong)count, near + 1));
+        __ls_emit(self, probe, min((ulong)stride, (ulong)UINT_MAX));
+    }
+    if (!inside) __ls_fault(self, probe, __ls_OVERRAN);
+    return inside ? count : 0;
+}
+
+/* A suppressed access goes to a sink: loads to one that only ever holds zeros. */
+
+__constant uint __ls_zeros[__ls_SINK / 4] __attribute__((aligned(128))) = {0};
+
+#define __ls_SINK_IN(name, space) \
+    __ls_RARE space char *__ls_clear_##name(space char *sinks, uint mode) { \
+        space char *sink = sinks + (mode & __ls_WRITE ? __ls_SINK : 0); \
+        for (uint i = 0; i < __ls_SINK; i++) sink[i] = 0; \
+        return sink; \
+    }
+__ls_SINK_IN(global, __global)
+__ls_SINK_IN(local, __local)
+
+/* `lead` is how far past the pointer the access starts. */
+#define __ls_ACCESS_IN(name, space, sink) \
+    __ls_INLINE space char *__ls_##name##_access(__ls_self self, uint probe, uint mode, uint id, uint lead, \
+                                                 uint bytes, space const volatile void *pointer) { \
+        if (__ls_check(self, probe, mode, __ls_in_##name, id, (size_t)pointer + lead, bytes)) \
+            return (space char *)pointer; \
+        return (space char *)(sink); \
+    }
+__ls_ACCESS_IN(global, __global, __ls_clear_global((__global char *)self->control, mode))
+__ls_ACCESS_IN(local, __local, __ls_clear_local(self->sink, mode))
+__ls_ACCESS_IN(constant, __constant, __ls_zeros)
+#if __ls_GENERIC
+__ls_ACCESS_IN(generic, __generic, __ls_clear_global((__global char *)self->control, mode))
+#endif
+
+/* One willing item records an array, while the others wait. */
+#define __ls_SNAPSHOT_IN(name, space, room) \
+    __ls_INLINE void __ls_##name##_snapshot(__ls_self self, uint probe, int willing, uint id, \
+                                            space const volatile void *pointer, ulong bytes) { \
+        ulong address, words = 0; \
+        if (__ls_elect(self, willing && !self->wait) == __ls_lane()) { \
+            bytes = min(bytes, min((ulong)(room), (ulong)UINT_MAX)); \
+            words = (bytes + 3) / 4; \
+        } \
+        __ls_emit(self, probe, words ? bytes : 0); \
+        for (ulong at = 0; at < 4 * words; at += 4) { \
+            uint word = 0; \
+            for (uint i = 0; i < 4 && at + i < bytes; i++) \
+                word |= (uint)((space const uchar *)pointer)[at + i] << 8 * i; \
+            __ls_emit(self, probe, word); \
+        } \
+        barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); \
+    }
+#if __ls_SNAPSHOTS
+#define __ls_ROOM_IN(name) __ls_room(self, __ls_in_##name, id, (size_t)pointer, &address)
+__ls_SNAPSHOT_IN(global, __global, __ls_ROOM_IN(global))
+__ls_SNAPSHOT_IN(local, __local, __ls_ROOM_IN(local))
+__ls_SNAPSHOT_IN(constant, __constant, __ls_ROOM_IN(constant))
+__ls_SNAPSHOT_IN(private, __private, bytes)
+#if __ls_GENERIC
+__ls_SNAPSHOT_IN(generic, __generic, __ls_ROOM_IN(generic))
+#endif
+#endif
+
+/* Registers the program's own variables. It follows their declarations. */
+__ls_INLINE void __ls_program_objects(__ls_self self);
