@@ -35,8 +35,7 @@ struct Manifest {
 struct Entry {
     #[serde(flatten)]
     info: LaunchInfo,
-    /// File names. They are only labels: the members are numbered.
-    sources: Vec<String>,
+    sources: Vec<Source>,
 }
 
 impl Trace {
@@ -85,10 +84,8 @@ impl Trace {
             .compression_method(CompressionMethod::Stored)
             .with_alignment(64)
             .large_file(true);
-        let entry = |launch: &Launch| Entry {
-            info: launch.info.clone(),
-            sources: launch.sources.iter().map(|source| source.name.clone()).collect(),
-        };
+        let entry =
+            |launch: &Launch| Entry { info: launch.info.clone(), sources: launch.sources.clone() };
         let launches = self.launches.iter().map(entry).collect();
         let manifest = Manifest { format: FORMAT.into(), version: FORMAT_VERSION, launches };
         let mut zip = ZipWriter::new(BufWriter::new(file));
@@ -156,10 +153,9 @@ impl Members {
 
     fn launch(&mut self, index: usize, entry: Entry) -> Result<Launch, Damage> {
         entry.info.geometry.validate()?;
-        let mut sources = Vec::new();
-        for (file, name) in entry.sources.into_iter().enumerate() {
-            let text = String::from_utf8(self.get(&source_member(index, file))?.to_vec())?;
-            sources.push(Source { name, text });
+        let mut sources = entry.sources;
+        for (file, source) in sources.iter_mut().enumerate() {
+            source.text = String::from_utf8(self.get(&source_member(index, file))?.to_vec())?;
         }
         let mut table = |name: &str| Table::read(&self.get(&table_member(index, name))?);
         let launch = Launch {

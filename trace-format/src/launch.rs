@@ -50,10 +50,21 @@ impl Launch {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Source {
+    /// Only a label: in the file, sources are numbered.
     pub name: String,
+    #[serde(skip)]
     pub text: String,
+    /// First and last lines of what this launch does not use: other kernels, and the branches of
+    /// `#if`s that were not taken.
+    pub unused: Vec<[u32; 2]>,
+}
+
+impl Source {
+    pub fn is_used(&self, line: u32) -> bool {
+        !self.unused.iter().any(|&[first, last]| (first..=last).contains(&line))
+    }
 }
 
 /// The part of a launch that the manifest holds.

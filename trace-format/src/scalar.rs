@@ -63,7 +63,8 @@ impl Scalar {
         }
     }
 
-    fn integer(self, bits: i64) -> i128 {
+    /// The same value, for an integer type.
+    pub fn integer(self, bits: i64) -> i128 {
         let spare = 64 - 8 * self.bytes();
         if self.is_signed() {
             (bits << spare >> spare).into()

@@ -101,7 +101,10 @@ impl Steps {
     }
 
     /// A group's steps, each with its index.
-    pub fn of(&self, group: &Group) -> impl DoubleEndedIterator<Item = (usize, Step)> + '_ {
+    pub fn of<'a>(
+        &'a self,
+        group: &Group,
+    ) -> impl DoubleEndedIterator<Item = (usize, Step)> + use<'a> {
         group.steps.clone().map(|index| (index, self.get(index)))
     }
 

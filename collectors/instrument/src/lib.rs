@@ -16,6 +16,7 @@ mod program;
 mod rewrite;
 mod runtime;
 mod uniformity;
+mod unused;
 
 use std::collections::BTreeMap;
 use std::path::Path;

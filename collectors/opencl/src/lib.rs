@@ -1,1 +1,23 @@
+//! Records kernels: reads a launch file, runs the instrumented kernel on an OpenCL device in a
+//! worker process, and regroups its events into a [`lanescope_trace::Launch`].
 
+mod bindings;
+mod census;
+mod device;
+mod error;
+mod inputs;
+mod launch_file;
+mod plain;
+mod record;
+mod regroup;
+mod runner;
+mod sampling;
+mod session;
+mod worker;
+
+pub use device::driver_macros;
+pub use error::Error;
+pub use launch_file::LaunchFile;
+pub use sampling::Groups;
+pub use session::{Job, RacingStores};
+pub use worker::{record_in_worker, serve};

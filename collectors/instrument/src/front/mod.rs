@@ -4,7 +4,7 @@ pub mod annotations;
 pub mod ast;
 pub mod clang;
 mod conditionals;
-mod lexer;
+pub mod lexer;
 pub mod options;
 pub mod preprocess;
 pub mod tokens;

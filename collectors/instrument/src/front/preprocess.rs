@@ -30,6 +30,7 @@ impl Preprocessed {
         let mut sources = Sources(vec![Source {
             name: name.to_string(),
             text: read(&request.folder.join(request.path))?,
+            unused: Vec::new(),
         }]);
         let defines = request.defines.iter().map(|(name, body)| format!("#define {name} {body}\n"));
         let prelude = request.options.directives.clone() + &defines.collect::<String>();
@@ -136,7 +137,7 @@ impl Sources {
         let index = known.or(name.starts_with('<').then_some(0)).unwrap_or_else(|| {
             // A `#line` directive may name a file that does not exist.
             let text = read(&folder.join(name)).unwrap_or_default();
-            self.0.push(Source { name: name.to_owned(), text });
+            self.0.push(Source { name: name.to_owned(), text, unused: Vec::new() });
             self.0.len() - 1
         });
         FileId(index as u32)

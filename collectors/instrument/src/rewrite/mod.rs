@@ -27,7 +27,7 @@ use crate::front::types::{Type, Types};
 use crate::objects::Objects;
 use crate::program::{Function, Program};
 use crate::runtime::{self, Needs};
-use crate::{Error, Flow, Focus, Instrumented, Kernel, Label, Probe, uniformity};
+use crate::{Error, Flow, Focus, Instrumented, Kernel, Label, Probe, uniformity, unused};
 use edits::Edits;
 
 /// What the functions of a program build up together.
@@ -137,7 +137,7 @@ pub fn instrument(program: &Program, focus: &Focus) -> Result<Instrumented, Erro
     let entries = program.functions.iter().enumerate().filter(|(_, function)| function.is_entry);
     Ok(Instrumented {
         source,
-        sources: program.source.sources.0.clone(),
+        sources: unused::mark(program),
         kernels: entries.map(|(index, _)| describe(program, &objects, index)).collect(),
         sites: out.sites,
         functions: out.flows,

@@ -1,0 +1,63 @@
+use serde::{Deserialize, Serialize};
+
+/// Errors cross from the worker to its parent, so they hold only text.
+#[derive(Debug, thiserror::Error, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Error {
+    /// Something that the user can mend in the launch file, the kernel or the set-up.
+    #[error("{0}")]
+    Input(String),
+    #[error("the driver failed to {doing}: {status}")]
+    Driver { doing: String, status: String },
+    #[error(
+        "the kernel was still running after {seconds} s, and was stopped. \
+         Look for a loop that never ends, or raise --timeout"
+    )]
+    Timeout { seconds: f64 },
+    #[error(
+        "the driver crashed while {doing} ({status}). An overrun of a private array, \
+         which is not checked, can cause this{output}"
+    )]
+    Crash { doing: String, status: String, output: String },
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Error {
+    /// Whether the kernel started and did not finish. Other launches may still succeed.
+    pub fn is_of_the_run(&self) -> bool {
+        matches!(self, Self::Timeout { .. } | Self::Crash { .. })
+    }
+}
+
+impl From<lanescope_instrument::Error> for Error {
+    fn from(error: lanescope_instrument::Error) -> Self {
+        Self::Input(error.to_string())
+    }
+}
+
+impl From<lanescope_trace::Error> for Error {
+    fn from(error: lanescope_trace::Error) -> Self {
+        Self::Internal(error.to_string())
+    }
+}
+
+pub(crate) trait Doing<T> {
+    /// Completes "the driver failed to …".
+    fn doing(self, what: &str) -> Result<T, Error>;
+}
+
+impl<T> Doing<T> for opencl3::Result<T> {
+    fn doing(self, what: &str) -> Result<T, Error> {
+        self.map_err(|status| Error::Driver { doing: what.to_owned(), status: status.to_string() })
+    }
+}
+
+/// "; did you mean …?", if one of `known` is close to `word`.
+pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let distance =
+        |name: &str| strsim::damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase());
+    let nearest = known.into_iter().min_by_key(|name| distance(name));
+    let close = nearest.filter(|name| distance(name) <= word.len().max(name.len()).div_ceil(3));
+    close.map_or(String::new(), |name| format!("; did you mean `{name}`?"))
+}

@@ -1,0 +1,128 @@
+//! Formats, sizes and first contents of images.
+
+use lanescope_trace::Scalar;
+use opencl3::memory as cl;
+
+use super::buffer::{FILL_KEYS, allocatable, fill};
+use super::npy::Array;
+use crate::Error;
+use crate::launch_file::Spec;
+use crate::launch_file::item::Item;
+
+/// The first for each scalar is what a file of such numbers becomes.
+const TYPES: [(&str, (Scalar, u32)); 10] = [
+    ("float", (Scalar::Float, cl::CL_FLOAT)),
+    ("half", (Scalar::Half, cl::CL_HALF_FLOAT)),
+    ("unorm8", (Scalar::UChar, cl::CL_UNORM_INT8)),
+    ("unorm16", (Scalar::UShort, cl::CL_UNORM_INT16)),
+    ("char", (Scalar::Char, cl::CL_SIGNED_INT8)),
+    ("uchar", (Scalar::UChar, cl::CL_UNSIGNED_INT8)),
+    ("short", (Scalar::Short, cl::CL_SIGNED_INT16)),
+    ("ushort", (Scalar::UShort, cl::CL_UNSIGNED_INT16)),
+    ("int", (Scalar::Int, cl::CL_SIGNED_INT32)),
+    ("uint", (Scalar::UInt, cl::CL_UNSIGNED_INT32)),
+];
+
+#[derive(Clone, Debug)]
+pub struct ImageLayout {
+    pub kind: u32,
+    pub order: u32,
+    pub channel_type: u32,
+    pub scalar: Scalar,
+    pub channels: usize,
+    /// Width first. The layers of an array come last.
+    pub extents: Vec<usize>,
+}
+
+pub fn contents(
+    spec: &Spec,
+    name: &str,
+    item: &Item,
+    kind: &str,
+    limit: u64,
+) -> Result<(ImageLayout, Vec<u8>), Error> {
+    let (kind, axes): (_, &[_]) = match kind {
+        "image1d_t" => (cl::CL_MEM_OBJECT_IMAGE1D, &["width"]),
+        "image1d_array_t" => (cl::CL_MEM_OBJECT_IMAGE1D_ARRAY, &["width", "layers"]),
+        "image2d_t" => (cl::CL_MEM_OBJECT_IMAGE2D, &["width", "height"]),
+        "image2d_array_t" => (cl::CL_MEM_OBJECT_IMAGE2D_ARRAY, &["width", "height", "layers"]),
+        "image3d_t" => (cl::CL_MEM_OBJECT_IMAGE3D, &["width", "height", "depth"]),
+        _ => return Err(item.error(format!("a launch file cannot make an `{kind}`"))),
+    };
+    let file = item.table()?.get("file");
+    let keys = item.table_of(&match file {
+        Some(_) => vec!["file", "type"],
+        None => [axes, &["file", "type", "channels"], &FILL_KEYS].concat(),
+    })?;
+    let given = keys.get("type").map(|item| item.choice(&TYPES)).transpose()?;
+    let (shape, (scalar, channel_type), bytes) = if let Some(file) = file {
+        let path = spec.folder.join(file.text()?);
+        let unusable =
+            |cause: String| file.error(format!("cannot use {}: {cause}", path.display()));
+        let is_npy =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"));
+        let array = if is_npy {
+            Array::read(&path)
+        } else {
+            picture(&path, given.map(|(scalar, _)| scalar))
+        }
+        .map_err(unusable)?;
+        let natural =
+            TYPES.iter().map(|&(_, ty)| ty).find(|&(scalar, _)| Some(scalar) == array.scalar);
+        let ty = given.or(natural).unwrap_or(TYPES[0].1);
+        (array.shape.clone(), ty, array.convert(ty.0).map_err(unusable)?)
+    } else {
+        let extent = |axis| {
+            keys.get(axis).ok_or_else(|| item.error(format!("an image needs `file`, or `{axis}`")))
+        };
+        let mut shape = axes
+            .iter()
+            .rev()
+            .map(|&axis| spec.count(extent(axis)?, 1))
+            .collect::<Result<Vec<_>, _>>()?;
+        shape.push(keys.get("channels").map_or(Ok(4), |item| spec.count(item, 1))?);
+        let ty = given.unwrap_or(TYPES[0].1);
+        let size = shape
+            .iter()
+            .fold(ty.0.bytes() as u128, |bytes, &extent| bytes.saturating_mul(extent.into()));
+        let mut bytes = vec![0; allocatable(item, size, limit)?];
+        fill(spec, name, keys, &[(0, ty.0)], ty.0.bytes(), &mut bytes)?;
+        (shape, ty, bytes)
+    };
+    let (order, channels) = match shape.get(axes.len()..) {
+        Some([] | [1]) => (cl::CL_R, 1),
+        Some([2]) => (cl::CL_RG, 2),
+        Some([4]) => (cl::CL_RGBA, 4),
+        _ => {
+            return Err(item.error(format!(
+                "expected {} extents and then 1, 2 or 4 channels, and got {shape:?}",
+                axes.len()
+            )));
+        }
+    };
+    let extents: Vec<_> = shape[..axes.len()].iter().rev().map(|&extent| extent as usize).collect();
+    if bytes.is_empty()
+        || bytes.len() != extents.iter().product::<usize>() * channels * scalar.bytes()
+    {
+        return Err(
+            item.error("the file does not hold one real number for each channel of each pixel")
+        );
+    }
+    Ok((ImageLayout { kind, order, channel_type, scalar, channels, extents }, bytes))
+}
+
+/// A PNG as RGBA; as floats, from 0 to 1.
+fn picture(path: &std::path::Path, wanted: Option<Scalar>) -> Result<Array, String> {
+    let picture = image::open(path).map_err(|cause| cause.to_string())?;
+    let shape = vec![picture.height().into(), picture.width().into(), 4];
+    let (scalar, bytes) = match wanted {
+        Some(scalar) if scalar.is_float() => {
+            (Scalar::Float, bytemuck::cast_slice(&picture.into_rgba32f()).to_vec())
+        }
+        Some(Scalar::UShort) => {
+            (Scalar::UShort, bytemuck::cast_slice(&picture.into_rgba16()).to_vec())
+        }
+        _ => (Scalar::UChar, picture.into_rgba8().into_raw()),
+    };
+    Ok(Array { scalar: Some(scalar), shape, bytes })
+}

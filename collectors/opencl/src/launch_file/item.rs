@@ -1,0 +1,149 @@
+//! TOML values that remember where they were written.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::expression::Number;
+use crate::Error;
+use crate::error::suggestion;
+
+pub type Table = IndexMap<String, Item>;
+
+#[derive(Clone, Debug)]
+pub enum Value {
+    Number(Number),
+    Text(String),
+    List(Vec<Item>),
+    Table(Table),
+}
+
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub value: Value,
+    /// The dotted key.
+    key: String,
+    /// `FILE:LINE`, or the flag that gave it.
+    place: String,
+    /// The line, to show under a message.
+    quote: Arc<str>,
+}
+
+impl Item {
+    pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        let root = DeTable::parse(text).map_err(|mut error| {
+            error.set_input(Some(text));
+            Error::Input(format!(
+                "{name} is not a valid launch file: {}",
+                error.to_string().trim_end()
+            ))
+        })?;
+        let table = Document { name, text }.table("", root.get_ref())?;
+        Ok(Self::given(name, Value::Table(table)))
+    }
+
+    /// A value from elsewhere than a line of the file.
+    pub fn given(place: &str, value: Value) -> Self {
+        Self { value, key: String::new(), place: place.to_owned(), quote: "".into() }
+    }
+
+    pub fn error(&self, message: impl std::fmt::Display) -> Error {
+        let key = if self.key.is_empty() { String::new() } else { format!(" `{}`:", self.key) };
+        Error::Input(format!("{}:{key} {message}{}", self.place, self.quote))
+    }
+
+    pub fn text(&self) -> Result<&str, Error> {
+        match &self.value {
+            Value::Text(text) => Ok(text),
+            _ => Err(self.error("expected text in quotes")),
+        }
+    }
+
+    pub fn table(&self) -> Result<&Table, Error> {
+        match &self.value {
+            Value::Table(table) => Ok(table),
+            _ => Err(self.error("expected a table")),
+        }
+    }
+
+    /// The table, which may hold only these keys.
+    pub fn table_of(&self, keys: &[&str]) -> Result<&Table, Error> {
+        let table = self.table()?;
+        match table.iter().find(|(key, _)| !keys.contains(&key.as_str())) {
+            Some((key, item)) => Err(item.error(format!(
+                "unknown key{} (known here: {})",
+                suggestion(key, keys.iter().copied()),
+                keys.join(", ")
+            ))),
+            None => Ok(table),
+        }
+    }
+
+    /// A list's items; anything else is a list of one.
+    pub fn list(&self) -> &[Item] {
+        match &self.value {
+            Value::List(items) => items,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// What the text stands for among `choices`.
+    pub fn choice<T: Copy>(&self, choices: &[(&str, T)]) -> Result<T, Error> {
+        let (text, names) = (self.text()?, choices.iter().map(|&(name, _)| name));
+        let unknown = || {
+            self.error(format!(
+                "`{text}` is not one of: {}",
+                names.clone().collect::<Vec<_>>().join(", ")
+            ))
+        };
+        choices.iter().find(|&&(name, _)| name == text).map(|&(_, value)| value).ok_or_else(unknown)
+    }
+}
+
+struct Document<'a> {
+    name: &'a str,
+    text: &'a str,
+}
+
+impl Document<'_> {
+    fn table(&self, prefix: &str, table: &DeTable) -> Result<Table, Error> {
+        let entry = |(key, value): (&Spanned<std::borrow::Cow<str>>, _)| {
+            Ok((key.get_ref().to_string(), self.item(format!("{prefix}{}", key.get_ref()), value)?))
+        };
+        table.iter().map(entry).collect()
+    }
+
+    fn item(&self, key: String, spanned: &Spanned<DeValue>) -> Result<Item, Error> {
+        let line = self.text[..spanned.span().start].matches('\n').count();
+        let quote =
+            format!("\n    {}", self.text.lines().nth(line).unwrap_or_default().trim()).into();
+        let mut item = Item {
+            value: Value::List(Vec::new()),
+            key,
+            place: format!("{}:{}", self.name, line + 1),
+            quote,
+        };
+        item.value = match spanned.get_ref() {
+            DeValue::String(text) => Value::Text(text.to_string()),
+            DeValue::Integer(digits) => Value::Number(Number::Integer(
+                i128::from_str_radix(digits.as_str(), digits.radix())
+                    .map_err(|error| item.error(error))?,
+            )),
+            DeValue::Float(digits) => Value::Number(Number::Real(
+                digits.as_str().parse().map_err(|error| item.error(error))?,
+            )),
+            DeValue::Boolean(flag) => Value::Number(Number::Integer((*flag).into())),
+            DeValue::Datetime(_) => return Err(item.error("a launch file has no use for a date")),
+            DeValue::Array(items) => Value::List(
+                items
+                    .iter()
+                    .map(|inner| self.item(item.key.clone(), inner))
+                    .collect::<Result<_, _>>()?,
+            ),
+            DeValue::Table(table) => Value::Table(self.table(&format!("{}.", item.key), table)?),
+        };
+        Ok(item)
+    }
+}

@@ -1,0 +1,107 @@
+//! Launch files: a kernel, its sizes and arguments, and variants of them.
+
+pub mod expression;
+pub mod item;
+mod spec;
+
+use std::path::{Path, PathBuf};
+
+use crate::Error;
+use crate::error::suggestion;
+use item::{Item, Table, Value};
+pub use spec::Spec;
+
+const KEYS: [&str; 10] = [
+    "source", "kernel", "options", "global", "local", "offset", "params", "defines", "args",
+    "variants",
+];
+
+pub struct LaunchFile {
+    folder: PathBuf,
+    root: Item,
+    variants: Table,
+}
+
+impl LaunchFile {
+    pub fn read(path: &Path) -> Result<Self, Error> {
+        let name = path.display().to_string();
+        if path.extension().is_some_and(|extension| extension == "cl") {
+            return Err(Error::Input(format!(
+                "{name} is a kernel. Give a launch file: TOML with `source`, `kernel`, `global` and `[args]`"
+            )));
+        }
+        let bytes = std::fs::read(path)
+            .map_err(|cause| Error::Input(format!("cannot read {name}: {cause}")))?;
+        let root = Item::parse(&name, &String::from_utf8_lossy(&bytes))?;
+        let variants = root
+            .table_of(&KEYS)?
+            .get("variants")
+            .map(Item::table)
+            .transpose()?
+            .cloned()
+            .unwrap_or_default();
+        for variant in variants.values() {
+            variant.table_of(&KEYS[..KEYS.len() - 1])?;
+        }
+        let folder =
+            path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        Ok(Self { folder: folder.to_owned(), root, variants })
+    }
+
+    /// The launches to record: those `wanted`, or else all. A file without variants has one, `None`.
+    pub fn select(&self, wanted: &[String]) -> Result<Vec<Option<String>>, Error> {
+        let names = || self.variants.keys().map(String::as_str);
+        if let Some(unknown) = wanted.iter().find(|&name| !self.variants.contains_key(name)) {
+            let known = if self.variants.is_empty() {
+                "none".to_owned()
+            } else {
+                names().collect::<Vec<_>>().join(", ")
+            };
+            let message = format!(
+                "there is no variant `{unknown}`{} (it has: {known})",
+                suggestion(unknown, names())
+            );
+            return Err(self.root.error(message));
+        }
+        let chosen =
+            names().filter(|name| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name));
+        Ok(if self.variants.is_empty() {
+            vec![None]
+        } else {
+            chosen.map(|name| Some(name.to_owned())).collect()
+        })
+    }
+
+    /// Applies a variant, whose tables merge one level deep, and then `--set`.
+    pub(crate) fn resolve(
+        &self,
+        variant: Option<&str>,
+        sets: &[(String, String)],
+    ) -> Result<Spec, Error> {
+        let mut keys = self.root.table()?.clone();
+        let overrides =
+            variant.and_then(|name| self.variants.get(name)).map(Item::table).transpose()?;
+        for (key, item) in overrides.into_iter().flatten() {
+            match (keys.get_mut(key).map(|base| &mut base.value), &item.value) {
+                (Some(Value::Table(base)), Value::Table(table)) => base.extend(table.clone()),
+                _ => drop(keys.insert(key.clone(), item.clone())),
+            }
+        }
+        // Variants of other kernels may share one table of arguments, and use only part of it.
+        let changes_kernel = |variant: &Item| {
+            variant.table().is_ok_and(|keys| {
+                ["kernel", "source", "defines"].iter().any(|&key| keys.contains_key(key))
+            })
+        };
+        let shared =
+            self.root.table()?.get("args").filter(|_| self.variants.values().any(changes_kernel));
+        let spare_args = shared
+            .map(Item::table)
+            .transpose()?
+            .into_iter()
+            .flat_map(Table::keys)
+            .cloned()
+            .collect();
+        Spec::new(&self.root, self.folder.clone(), keys, sets, spare_args)
+    }
+}

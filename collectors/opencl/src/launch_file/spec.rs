@@ -1,0 +1,236 @@
+//! One launch, with its variant and overrides applied.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use lanescope_instrument::BuildOptions;
+use lanescope_trace::{Geometry, Source};
+
+use super::expression::{Number, evaluate};
+use super::item::{Item, Table, Value};
+use crate::Error;
+use crate::error::suggestion;
+
+/// The most items that a group is given when the file leaves the choice to us.
+const CHOSEN_ITEMS: u64 = 256;
+
+pub struct Spec {
+    pub folder: PathBuf,
+    pub source: PathBuf,
+    pub kernel: String,
+    pub options_text: String,
+    pub options: BuildOptions,
+    pub args: Table,
+    /// Arguments that the kernel need not have.
+    pub spare_args: Vec<String>,
+    /// Stands for the whole file in messages.
+    pub file: Item,
+    keys: Table,
+    params: Table,
+    defines: Table,
+    /// Names from `--set` that the file does not have, and that no expression has used yet.
+    unclaimed: RefCell<Vec<String>>,
+}
+
+impl Spec {
+    pub(super) fn new(
+        file: &Item,
+        folder: PathBuf,
+        keys: Table,
+        sets: &[(String, String)],
+        spare_args: Vec<String>,
+    ) -> Result<Self, Error> {
+        let table = |key| {
+            keys.get(key)
+                .map(Item::table)
+                .transpose()
+                .map(|table| table.cloned().unwrap_or_default())
+        };
+        let required = |key, example| {
+            keys.get(key).ok_or_else(|| {
+                file.error(format!("`{key}` is missing; add a line like {key} = {example}"))
+            })
+        };
+        required("global", "[1024]")?;
+        let (mut params, mut defines, mut args) =
+            (table("params")?, table("defines")?, table("args")?);
+        let mut unclaimed = Vec::new();
+        for (name, value) in sets {
+            let item = Item::given(&format!("--set {name}={value}"), Value::Text(value.clone()));
+            let mut named: Vec<_> =
+                [params.get_mut(name), defines.get_mut(name)].into_iter().flatten().collect();
+            if named.is_empty() {
+                named.extend(args.get_mut(name));
+            }
+            if named.is_empty() {
+                unclaimed.push(name.clone());
+                defines.insert(name.clone(), item);
+            } else {
+                named.into_iter().for_each(|old| *old = item.clone());
+            }
+        }
+        let options_text =
+            keys.get("options").map(Item::text).transpose()?.unwrap_or_default().to_owned();
+        Ok(Self {
+            folder,
+            source: required("source", "\"kernel.cl\"")?.text()?.into(),
+            kernel: required("kernel", "\"name\"")?.text()?.to_owned(),
+            options: BuildOptions::parse(&options_text)
+                .map_err(|error| keys["options"].error(error))?,
+            options_text,
+            args,
+            spare_args,
+            file: file.clone(),
+            params,
+            defines,
+            unclaimed: unclaimed.into(),
+            keys,
+        })
+    }
+
+    pub fn defines(&self) -> Result<Vec<(String, String)>, Error> {
+        let define = |(name, item): (&String, &Item)| match &item.value {
+            Value::Number(number) => Ok((name.clone(), number.to_string())),
+            Value::Text(text) => {
+                Ok((name.clone(), text.trim_end().lines().collect::<Vec<_>>().join(" \\\n")))
+            }
+            _ => Err(item.error("a define is a number or text")),
+        };
+        self.defines.iter().map(define).collect()
+    }
+
+    pub fn params(&self) -> Result<BTreeMap<String, String>, Error> {
+        self.params
+            .iter()
+            .map(|(name, item)| Ok((name.clone(), self.number(item)?.to_string())))
+            .collect()
+    }
+
+    /// A `--set` that nothing reads is a slip.
+    pub fn check_sets(&self, sources: &[Source]) -> Result<(), Error> {
+        let words = || {
+            sources
+                .iter()
+                .flat_map(|source| source.text.split(|c: char| !c.is_alphanumeric() && c != '_'))
+        };
+        let unclaimed = self.unclaimed.borrow();
+        let Some(name) = unclaimed.iter().find(|&name| !words().any(|word| word == name)) else {
+            return Ok(());
+        };
+        let known = self
+            .params
+            .keys()
+            .chain(self.defines.keys())
+            .filter(|known| !unclaimed.contains(known));
+        let hint = suggestion(name, known.map(String::as_str));
+        Err(self.defines[name]
+            .error(format!("neither the launch file nor the kernel has `{name}`{hint}")))
+    }
+
+    pub fn number(&self, item: &Item) -> Result<Number, Error> {
+        self.evaluate(item, &[]).map_err(|message| item.error(message))
+    }
+
+    fn evaluate(&self, item: &Item, within: &[&str]) -> Result<Number, String> {
+        let lookup = |name: &str| {
+            let Some(named) = self.params.get(name).or(self.defines.get(name)) else {
+                let hint = suggestion(
+                    name,
+                    self.params.keys().chain(self.defines.keys()).map(String::as_str),
+                );
+                return Err(format!("`{name}` is in neither [params] nor [defines]{hint}"));
+            };
+            if within.contains(&name) {
+                return Err(format!("`{name}` is defined by itself"));
+            }
+            self.unclaimed.borrow_mut().retain(|unclaimed| unclaimed != name);
+            self.evaluate(named, &[within, &[name]].concat())
+                .map_err(|message| format!("in `{name}`, {message}"))
+        };
+        match &item.value {
+            Value::Number(number) => Ok(*number),
+            Value::Text(text) => evaluate(text, &lookup),
+            _ => Err("expected a number or an expression".to_owned()),
+        }
+    }
+
+    /// A whole number from `least` to what a `u64` holds.
+    pub fn count(&self, item: &Item, least: u64) -> Result<u64, Error> {
+        let number = self.number(item)?;
+        let count = number
+            .whole()
+            .and_then(|whole| u64::try_from(whole).ok())
+            .filter(|&count| count >= least);
+        count.ok_or_else(|| {
+            item.error(format!("expected a whole number of {least} or more, and got {number}"))
+        })
+    }
+
+    fn extents(&self, key: &str, least: u64, dimensions: usize) -> Result<Option<[u64; 3]>, Error> {
+        let Some(item) = self.keys.get(key) else { return Ok(None) };
+        if !(1..=3).contains(&item.list().len()) {
+            return Err(item.error("expected one, two or three numbers"));
+        } else if item.list().len() != dimensions {
+            return Err(
+                item.error(format!("expected as many numbers as `global` has, {dimensions}"))
+            );
+        }
+        let mut extents = [least; 3];
+        for (extent, item) in extents.iter_mut().zip(item.list()) {
+            *extent = self.count(item, least)?;
+        }
+        Ok(Some(extents))
+    }
+
+    /// `required` is the kernel's own group size, and `most` the device's limit on items.
+    pub fn geometry(&self, required: Option<[u32; 3]>, most: usize) -> Result<Geometry, Error> {
+        let dimensions = self.keys["global"].list().len();
+        let global = self.extents("global", 1, dimensions)?.expect("it is required");
+        let required = required.map(|local| local.map(u64::from));
+        let most = most.min(Geometry::MAX_ITEMS) as u64;
+        let given = self.extents("local", 1, dimensions)?;
+        let local = given
+            .or(required)
+            .unwrap_or_else(|| choose_local(global, dimensions, most.min(CHOSEN_ITEMS)));
+        let item = self.keys.get("local").unwrap_or(&self.keys["global"]);
+        let product = |extents: [u64; 3]| extents.into_iter().fold(1, u64::saturating_mul);
+        if let Some(required) = required.filter(|&required| required != local) {
+            return Err(item.error(format!("the kernel's reqd_work_group_size is {required:?}")));
+        } else if product(local) > most {
+            return Err(item.error(format!(
+                "a group has {} items, and this device allows {most}",
+                product(local)
+            )));
+        } else if let Some(axis) = (0..3).find(|&axis| global[axis] % local[axis] != 0) {
+            let (global, local) = (global[axis], local[axis]);
+            let rounded = global.div_ceil(local).saturating_mul(local);
+            return Err(item.error(format!(
+                "the global size {global} is not a multiple of {local}; round it up to {rounded}"
+            )));
+        }
+        let groups = [0, 1, 2].map(|axis| global[axis] / local[axis]);
+        if product(groups) >= u32::MAX.into() {
+            return Err(self.keys["global"]
+                .error(format!("a launch must have fewer than {} groups", u32::MAX)));
+        }
+        Ok(Geometry {
+            dimensions: dimensions as u8,
+            groups: groups.map(|count| count as u32),
+            local: local.map(|count| count as u32),
+            offset: self.extents("offset", 0, dimensions)?.unwrap_or_default(),
+        })
+    }
+}
+
+/// The largest divisors that fit, with x kept to one warp when there are more dimensions. Drivers
+/// choose differently, and the counts must not depend on the device.
+fn choose_local(global: [u64; 3], dimensions: usize, mut room: u64) -> [u64; 3] {
+    [0, 1, 2].map(|axis| {
+        let most = if axis == 0 && dimensions > 1 { room.min(32) } else { room };
+        let extent =
+            (1..=most).rev().find(|extent| global[axis].is_multiple_of(*extent)).unwrap_or(1);
+        room /= extent;
+        extent
+    })
+}

@@ -1,0 +1,227 @@
+//! Records one launch from start to finish. This is what the worker process runs.
+
+use std::path::PathBuf;
+
+use lanescope_instrument::abi::PADDING;
+use lanescope_instrument::{Clang, Focus, Instrumented, Parsed, Request};
+use lanescope_trace::{Launch, LaunchInfo, Location, ObjectId, Space};
+use serde::{Deserialize, Serialize};
+
+use crate::bindings::Bindings;
+use crate::census::{Census, hazard};
+use crate::device::Device;
+use crate::launch_file::Spec;
+use crate::plain::Plain;
+use crate::runner::Runner;
+use crate::worker::Progress;
+use crate::{Error, Groups, LaunchFile, inputs, record};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Job {
+    pub launch_file: PathBuf,
+    pub variant: Option<String>,
+    /// Names and values that override the file's.
+    pub sets: Vec<(String, String)>,
+    pub groups: Groups,
+    /// A group that emits more events than this keeps only its beginning.
+    pub group_limit: u64,
+    pub device: Option<String>,
+    /// Seconds that the kernel may run at a time.
+    pub timeout: f64,
+}
+
+impl Job {
+    pub const DEFAULT_BUDGET: u64 = 32 << 20;
+    pub const DEFAULT_GROUP_LIMIT: u64 = 128 << 20;
+    pub const DEFAULT_TIMEOUT: f64 = 60.0;
+
+    pub fn new(launch_file: PathBuf) -> Self {
+        Self {
+            launch_file,
+            variant: None,
+            sets: Vec::new(),
+            groups: Groups::Budget(Self::DEFAULT_BUDGET),
+            group_limit: Self::DEFAULT_GROUP_LIMIT,
+            device: None,
+            timeout: Self::DEFAULT_TIMEOUT,
+        }
+    }
+}
+
+/// Finds the stores that race with stores. They are recorded again with their values, to tell
+/// writes of one same value from real races.
+pub type RacingStores = fn(&Launch) -> Vec<Location>;
+
+struct Session<'a> {
+    job: &'a Job,
+    spec: &'a Spec,
+    device: &'a Device,
+    bindings: Bindings<'a>,
+    info: LaunchInfo,
+    progress: &'a Progress,
+}
+
+/// A recording, before the plain kernel has run.
+struct Attempt {
+    launch: Launch,
+    checksums: Vec<(ObjectId, u32)>,
+    hazard: Option<&'static str>,
+    /// Accesses that went out of bounds where annotations may have hidden them.
+    hidden_faults: Vec<Location>,
+}
+
+pub fn record(
+    job: &Job,
+    racing_stores: RacingStores,
+    progress: &Progress,
+) -> Result<Launch, Error> {
+    let spec = LaunchFile::read(&job.launch_file)?.resolve(job.variant.as_deref(), &job.sets)?;
+    progress.stage("reading the kernel");
+    let device = Device::open(job.device.as_deref())?;
+    let (defines, options) = (spec.defines()?, &spec.options);
+    let ask = |names: &[String]| device.macros(options, names).map_err(|error| error.to_string());
+    let request = Request {
+        path: &spec.source,
+        folder: &spec.folder,
+        defines: &defines,
+        options,
+        driver: Some(&ask),
+    };
+    let parsed = Parsed::new(&Clang::from_environment(), &request)?;
+    let mut focus = Focus::default();
+    let program = parsed.instrument(Some(&spec.kernel), &focus)?;
+
+    let info = LaunchInfo {
+        kernel: spec.kernel.clone(),
+        variant: job.variant.clone(),
+        device: device.name.clone(),
+        options: spec.options_text.clone(),
+        params: spec.params()?,
+        defines: defines.iter().cloned().collect(),
+        geometry: spec.geometry(program.kernels[0].required_local, device.max_items)?,
+        ..LaunchInfo::default()
+    };
+    let inputs = inputs::make(&spec, &program.kernels[0], device.limits)?;
+    spec.check_sets(&program.sources)?;
+    progress.stage("building the kernel");
+    let plain = device.build(parsed.plain(), &options.for_plain(), &spec.kernel)?;
+    let plain =
+        plain.map_err(|log| Error::Input(format!("the driver cannot build the kernel: {log}")))?;
+    let mut session = Session {
+        job,
+        spec: &spec,
+        device: &device,
+        bindings: Bindings::new(&device, inputs)?,
+        info,
+        progress,
+    };
+
+    let mut attempt = session.attempt(&program)?;
+    focus.accesses = attempt.hidden_faults.clone();
+    focus.stores = racing_stores(&attempt.launch);
+    if focus != Focus::default() {
+        attempt = session.attempt(&parsed.instrument(Some(&spec.kernel), &focus)?)?;
+    }
+
+    let Attempt { mut launch, checksums, hazard, .. } = attempt;
+    if let Some(hazard) = hazard {
+        launch.info.unverified_because = Some(format!("the plain kernel was not run, as {hazard}"));
+    } else {
+        progress.stage("timing the plain kernel");
+        let plain = Plain { device: &device, kernel: plain, progress };
+        plain.measure(&mut session.bindings, &checksums, &launch.objects, &mut launch.info)?;
+    }
+    Ok(launch)
+}
+
+impl Session<'_> {
+    fn attempt(&mut self, program: &Instrumented) -> Result<Attempt, Error> {
+        let mut objects = program.kernels[0].objects.clone();
+        self.bindings.measure(&mut objects);
+        let local: u64 = objects
+            .iter()
+            .filter(|object| object.space == Space::Local)
+            .map(|object| object.bytes)
+            .sum();
+        if local > self.device.limits.local_bytes {
+            let limit = self.device.limits.local_bytes;
+            return Err(Error::Input(format!(
+                "the kernel needs {local} bytes of local memory, and the device has {limit}"
+            )));
+        }
+        let built = self.device.build(
+            &program.source,
+            &self.spec.options.for_instrumented(),
+            &self.spec.kernel,
+        )?;
+        let kernel = built.map_err(|log| {
+            Error::Internal(format!("the kernel builds, but its instrumented form does not; `lanescope instrument` prints it: {log}"))
+        })?;
+        let mut sizes: Vec<_> = objects.iter().map(|object| object.bytes).collect();
+        sizes.resize(program.control.objects, 0);
+        let first_argument = self.bindings.attach(&kernel, PADDING)?;
+        let (device, geometry, progress) = (self.device, self.info.geometry, self.progress);
+        let runner = Runner { device, program, kernel, first_argument, geometry, sizes, progress };
+
+        progress.stage("running the instrumented kernel");
+        self.bindings.restore()?;
+        let census = Census::take(&runner)?;
+        let mut groups = self
+            .job
+            .groups
+            .choose(&census.groups.iter().map(|group| group.events).collect::<Vec<_>>());
+        groups.extend(census.witnesses());
+        groups.sort_unstable();
+        groups.dedup();
+
+        progress.stage("recording");
+        let most_events = self.job.group_limit;
+        let mut request = record::Request {
+            census: &census,
+            groups: &groups,
+            objects: &objects,
+            most_events,
+            slack: 1,
+        };
+        let recording = loop {
+            self.bindings.checksums()?;
+            self.bindings.restore()?;
+            match record::record(&runner, &request)? {
+                Some(recording) => break recording,
+                None => request.slack *= 4,
+            }
+        };
+        let checksums = self.bindings.keep_outputs(&mut objects)?;
+        for (id, shape) in recording.regrouped.shapes {
+            objects[usize::from(id.0)].shape = shape.to_vec();
+        }
+
+        let faulty = (0..)
+            .zip(&census.groups)
+            .filter(|(_, group)| group.overran || group.diverged || group.failed_assertion);
+        let info = LaunchInfo {
+            unrecorded_faulty_groups: faulty
+                .filter(|(index, _)| groups.binary_search(index).is_err())
+                .count() as u64,
+            phases: program.phases.clone(),
+            gaps: program.gaps.clone(),
+            ..self.info.clone()
+        };
+        let (sources, sites) = (program.sources.clone(), program.sites.clone());
+        let hidden =
+            program.unrecorded.iter().filter(|(probe, _)| census.first_faults.contains_key(probe));
+        Ok(Attempt {
+            launch: Launch {
+                info,
+                sources,
+                sites,
+                objects,
+                steps: recording.regrouped.steps.finish(),
+            },
+            checksums,
+            hazard: hazard(census.groups.iter().copied()).or(recording.hazard),
+            hidden_faults: hidden.map(|&(_, at)| at).collect(),
+        })
+    }
+}

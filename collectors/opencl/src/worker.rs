@@ -1,0 +1,127 @@
+//! Kernels run in a child process, so that a crash or an endless loop costs one launch.
+//!
+//! The parent sends one line of JSON and keeps the pipe open. The child answers with tagged lines
+//! among whatever the kernel prints, and leaves the trace in a file.
+
+use std::io::{BufRead, BufReader, Read, Seek, Write};
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use lanescope_trace::{Launch, Trace};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Job, RacingStores, session};
+
+const TAG: &str = "@lanescope ";
+
+#[derive(Serialize, Deserialize)]
+enum Message {
+    Stage(String),
+    /// The kernel has started, or stopped.
+    Running(bool),
+    Finished(Result<(), Error>),
+}
+
+fn send(message: &Message) {
+    let line = serde_json::to_string(message).expect("messages are plain data");
+    // If the parent has gone, so does this process, as soon as its input closes.
+    let _ = writeln!(std::io::stdout(), "\n{TAG}{line}");
+}
+
+/// The worker's way to tell its parent what it is doing.
+pub(crate) struct Progress;
+
+impl Progress {
+    pub fn stage(&self, doing: &str) {
+        send(&Message::Stage(doing.to_owned()));
+    }
+
+    /// The timeout applies to `run`.
+    pub fn on_device<T>(&self, run: impl FnOnce() -> T) -> T {
+        send(&Message::Running(true));
+        let result = run();
+        send(&Message::Running(false));
+        result
+    }
+}
+
+/// The worker's whole life.
+pub fn serve(racing_stores: RacingStores) {
+    let work = || {
+        let line = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+        let (job, output): (Job, PathBuf) = serde_json::from_str(&line).map_err(internal)?;
+        std::thread::spawn(|| {
+            let _ = std::io::stdin().read(&mut [0]);
+            // Not `exit`: a driver's exit handlers wait for its kernels.
+            std::process::abort();
+        });
+        let launch = session::record(&job, racing_stores, &Progress)?;
+        Ok(Trace::new(vec![launch]).write(&output)?)
+    };
+    send(&Message::Finished(work()));
+}
+
+fn internal(error: impl std::fmt::Display) -> Error {
+    Error::Internal(format!("cannot work with the worker process: {error}"))
+}
+
+/// Records `job` in a child that `worker` starts and that calls [`serve`]. `watch` hears of each
+/// stage, and is called several times a second; if it says `false`, the job is cancelled.
+pub fn record_in_worker(
+    mut worker: Command,
+    job: &Job,
+    watch: &mut dyn FnMut(&str) -> bool,
+) -> Result<Launch, Error> {
+    const TICK: Duration = Duration::from_millis(100);
+    let folder = tempfile::tempdir().map_err(internal)?;
+    let output = folder.path().join("launch.lanes");
+    let mut log = tempfile::tempfile().map_err(internal)?;
+    let order = serde_json::to_string(&(job, &output)).map_err(internal)?;
+    worker.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.try_clone().map_err(internal)?);
+    let mut child = worker.spawn().map_err(internal)?;
+    let (mut input, answers) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+    // A child that has died already is dealt with below.
+    let _ = writeln!(input, "{order}");
+
+    let (sender, messages) = mpsc::channel();
+    std::thread::spawn(move || {
+        let lines = BufReader::new(answers).split(b'\n').map_while(Result::ok);
+        let mut parsed = lines.filter_map(|line| {
+            serde_json::from_slice::<Message>(line.strip_prefix(TAG.as_bytes())?).ok()
+        });
+        parsed.try_for_each(|message| sender.send(message).ok())
+    });
+    let (mut stage, mut running_since) = ("starting".to_owned(), None);
+    let outcome = loop {
+        match messages.recv_timeout(TICK) {
+            Ok(Message::Stage(next)) => stage = next,
+            Ok(Message::Running(running)) => running_since = running.then(std::time::Instant::now),
+            Ok(Message::Finished(result)) => break Some(result),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break None,
+        }
+        if running_since.is_some_and(|since| since.elapsed().as_secs_f64() > job.timeout) {
+            break Some(Err(Error::Timeout { seconds: job.timeout }));
+        } else if !watch(&stage) {
+            break Some(Err(Error::Input("the recording was cancelled".to_owned())));
+        }
+    };
+    if outcome.is_some() {
+        let _ = child.kill();
+    }
+    let status = child.wait().map_err(internal)?;
+    outcome.unwrap_or_else(|| {
+        let mut bytes = Vec::new();
+        log.rewind().and_then(|()| log.read_to_end(&mut bytes)).map_err(internal)?;
+        let text = String::from_utf8_lossy(&bytes);
+        let lines: Vec<_> = text.lines().collect();
+        let output = lines[lines.len().saturating_sub(10)..]
+            .iter()
+            .map(|line| format!("\n  {line}"))
+            .collect();
+        Err(Error::Crash { doing: stage, status: status.to_string(), output })
+    })?;
+    Trace::read(&output)?.launches.pop().ok_or_else(|| internal("it wrote no launch"))
+}
