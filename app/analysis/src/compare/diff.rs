@@ -1,0 +1,70 @@
+//! The difference between the source lines that two launches use.
+
+use lanescope_trace::{FileId, Launch};
+use similar::{Algorithm, ChangeTag, capture_diff_slices};
+
+use crate::Line;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edit {
+    Same,
+    Removed,
+    Added,
+}
+
+#[derive(Clone, Debug)]
+pub struct DiffRow {
+    pub edit: Edit,
+    /// In A and in B.
+    pub lines: [Option<Line>; 2],
+    pub text: String,
+}
+
+fn used_lines(launch: &Launch) -> Vec<(Line, &str)> {
+    let files = (0..).map(FileId).zip(&launch.sources);
+    let lines = files.flat_map(|(file, source)| {
+        (1..)
+            .zip(source.text.lines())
+            .filter(|&(number, _)| source.is_used(number))
+            .map(move |(number, text)| (Line { file, number }, text))
+    });
+    lines.collect()
+}
+
+/// A change of indentation alone is no edit.
+pub fn rows(a: &Launch, b: &Launch) -> Vec<DiffRow> {
+    let sides = [used_lines(a), used_lines(b)];
+    let [old, new] =
+        [0, 1].map(|side| sides[side].iter().map(|(_, text)| text.trim()).collect::<Vec<_>>());
+    let operations = capture_diff_slices(Algorithm::Patience, &old, &new);
+    let row = |change: similar::Change<&str>| {
+        let found = [
+            change.old_index().map(|index| sides[0][index]),
+            change.new_index().map(|index| sides[1][index]),
+        ];
+        let edit = match change.tag() {
+            ChangeTag::Equal => Edit::Same,
+            ChangeTag::Delete => Edit::Removed,
+            ChangeTag::Insert => Edit::Added,
+        };
+        let text = found[1].or(found[0]).map_or("", |(_, text)| text).to_owned();
+        DiffRow { edit, lines: found.map(|found| found.map(|(line, _)| line)), text }
+    };
+    operations.iter().flat_map(|operation| operation.iter_changes(&old, &new)).map(row).collect()
+}
+
+/// The other side's lines that stand for a line of `side`: the same line, or else those that an
+/// edit put in its place, the most alike first.
+pub fn counterparts(rows: &[DiffRow], side: usize, line: Line) -> Vec<Line> {
+    let mut runs = rows.chunk_by(|a, b| a.edit != Edit::Same && b.edit != Edit::Same);
+    let is_it = |row: &&DiffRow| row.lines[side] == Some(line);
+    let Some((run, own)) = runs.find_map(|run| Some((run, run.iter().find(is_it)?))) else {
+        return Vec::new();
+    };
+    let likeness = |row: &DiffRow| {
+        (similar::TextDiff::from_chars(own.text.trim(), row.text.trim()).ratio() * 1000.0) as i32
+    };
+    let mut others: Vec<_> = run.iter().filter(|row| row.lines[1 - side].is_some()).collect();
+    others.sort_by_cached_key(|row| -likeness(row));
+    others.into_iter().filter_map(|row| row.lines[1 - side]).collect()
+}

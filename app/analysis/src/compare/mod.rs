@@ -1,0 +1,235 @@
+//! How a launch B differs from a launch A.
+
+mod diff;
+mod outputs;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use lanescope_trace::{Launch, Space};
+
+pub use diff::{DiffRow, Edit};
+pub use outputs::{Outputs, Tolerance};
+
+use crate::words::{self, count};
+use crate::{Analysis, Finding, Line, Metric};
+
+/// A relative change smaller than this is not worth a colour, and is no regression.
+const SMALL: f64 = 0.01;
+
+#[non_exhaustive]
+pub struct Comparison {
+    pub outputs: Outputs,
+    /// Measured times, as a sentence.
+    pub time: String,
+    /// How the counts were made comparable, if they had to be. It completes "They are shown …".
+    pub basis: Option<String>,
+    pub changes: Vec<Change>,
+    /// A's findings that B lacks.
+    pub fixed: Vec<Finding>,
+    /// B's findings that A lacks.
+    pub new: Vec<Finding>,
+    /// B's findings that A has too.
+    pub unchanged: Vec<Finding>,
+    /// Kernel names, params, defines and options that differ.
+    pub settings: Vec<String>,
+    /// The lines that each launch uses.
+    pub diff: Vec<DiffRow>,
+    /// Why B is worse than A, if it is.
+    pub regressions: Vec<String>,
+}
+
+pub struct Change {
+    pub metric: Metric,
+    pub recorded: [u64; 2],
+    /// On the comparison's basis.
+    pub values: [f64; 2],
+}
+
+impl Change {
+    /// 1 if it grew, -1 if it shrank, and 0 if by little.
+    pub fn direction(&self) -> i8 {
+        let [a, b] = self.values;
+        if (b - a).abs() <= SMALL * a { 0 } else { (b - a).signum() as i8 }
+    }
+
+    pub fn text(&self, side: usize) -> String {
+        amount(self.values[side])
+    }
+
+    /// `-63,488 (-97%)`.
+    pub fn summary(&self) -> String {
+        let [a, b] = self.values;
+        let sign = if b < a { '-' } else { '+' };
+        let percent = 100.0 * (b - a).abs() / a;
+        match a {
+            _ if a == b => "=".to_owned(),
+            0.0 => format!("+{} (new)", amount(b)),
+            _ => format!(
+                "{sign}{} ({sign}{percent:.*}%)",
+                amount((b - a).abs()),
+                usize::from(percent < 1.0 || (99.0..100.0).contains(&percent))
+            ),
+        }
+    }
+}
+
+fn amount(value: f64) -> String {
+    if value.fract() == 0.0 || value >= 100.0 {
+        count(value.round() as u64)
+    } else {
+        format!("{value:.3}")
+    }
+}
+
+impl Comparison {
+    /// Both must be under one model.
+    pub fn new(a: &Analysis, b: &Analysis, tolerance: Tolerance) -> Self {
+        let (basis, scales) = basis(a, b);
+        let totals = [a, b].map(|side| side.profile.totals(&side.launch));
+        let metrics: BTreeSet<_> =
+            totals.iter().flat_map(|totals| totals.iter().map(|(metric, _)| metric)).collect();
+        let change = |metric| {
+            let recorded = [0, 1].map(|side| totals[side].get(metric));
+            Change {
+                metric,
+                recorded,
+                values: [0, 1].map(|side| recorded[side] as f64 * scales[side]),
+            }
+        };
+        let mut comparison = Self {
+            outputs: Outputs::new(&a.launch, &b.launch, tolerance),
+            time: time(&a.launch, &b.launch),
+            basis,
+            changes: metrics.into_iter().map(change).collect(),
+            fixed: a.findings.clone(),
+            new: Vec::new(),
+            unchanged: Vec::new(),
+            settings: settings(&a.launch, &b.launch),
+            diff: diff::rows(&a.launch, &b.launch),
+            regressions: Vec::new(),
+        };
+        for finding in &b.findings {
+            let lines = diff::counterparts(&comparison.diff, 1, finding.at.into());
+            match comparison
+                .fixed
+                .iter()
+                .position(|old| old.kind == finding.kind && lines.contains(&old.at.into()))
+            {
+                Some(index) => {
+                    comparison.fixed.remove(index);
+                    comparison.unchanged.push(finding.clone());
+                }
+                None => comparison.new.push(finding.clone()),
+            }
+        }
+        comparison.regressions = comparison.regressions(a);
+        comparison
+    }
+
+    /// The line of the other launch that best stands for a line of `side`, 0 or 1.
+    pub fn counterpart(&self, side: usize, line: Line) -> Option<Line> {
+        diff::counterparts(&self.diff, side, line).first().copied()
+    }
+
+    /// Time is left out: it is too noisy to gate on, and may be a CPU's.
+    fn regressions(&self, a: &Analysis) -> Vec<String> {
+        // Mending a bug is meant to change the outputs.
+        let mends = self.fixed.iter().any(|finding| finding.kind.is_bug());
+        let outputs = (!self.outputs.equal && self.outputs.comparable && !mends)
+            .then(|| self.outputs.verdict.clone());
+        let is_new_kind = |finding: &&Finding| {
+            finding.kind.is_bug() || a.findings.iter().all(|old| old.kind != finding.kind)
+        };
+        let findings = self
+            .new
+            .iter()
+            .filter(is_new_kind)
+            .map(|finding| format!("A new {} at line {}.", finding.kind, finding.at.line));
+        let grown =
+            self.changes.iter().filter(|change| change.metric.is_gated() && change.direction() > 0);
+        let grown = grown.map(|change| {
+            format!("{} rose from {} to {}.", change.metric, change.text(0), change.text(1))
+        });
+        outputs.into_iter().chain(findings).chain(grown).collect()
+    }
+}
+
+/// The same buffers mean the same problem, however many items share it.
+fn basis(a: &Analysis, b: &Analysis) -> (Option<String>, [f64; 2]) {
+    let largest = |side: &Analysis| {
+        side.launch
+            .objects
+            .iter()
+            .filter(|object| object.space != Space::Local)
+            .map(|object| object.bytes)
+            .max()
+    };
+    let items = |side: &Analysis| {
+        side.launch.info.geometry.group_count() as f64 * side.launch.info.geometry.items() as f64
+    };
+    if largest(a) != largest(b) && items(a) != items(b) {
+        (
+            Some("per work-item, as the launches differ in size".to_owned()),
+            [a, b].map(|side| side.scale() / items(side)),
+        )
+    } else if a.launch.is_sampled() || b.launch.is_sampled() {
+        (
+            Some("as estimates for the whole launch, scaled up from the samples".to_owned()),
+            [a.scale(), b.scale()],
+        )
+    } else {
+        (None, [1.0; 2])
+    }
+}
+
+fn time(a: &Launch, b: &Launch) -> String {
+    let (Some(before), Some(after)) = (&a.info.timing, &b.info.timing) else {
+        return "Times cannot be compared, as a plain kernel was unsafe to run.".to_owned();
+    };
+    let times = format!("A {}, B {}", words::timing(before), words::timing(after));
+    let ratio = after.median_ns() as f64 / before.median_ns().max(1) as f64;
+    // Runs in one process agree more closely than runs in two, so ranges that are apart are not enough.
+    let is_apart = after.min_ns() > before.max_ns() || after.max_ns() < before.min_ns();
+    let verdict = match ratio {
+        _ if a.info.device != b.info.device => {
+            return format!(
+                "Measured on different devices, {} and {}: {times}.",
+                a.info.device, b.info.device
+            );
+        }
+        ..0.8 if is_apart => format!("B is {:.1}× as fast", 1.0 / ratio),
+        1.25.. if is_apart => format!("B is {ratio:.1}× as slow"),
+        _ => "no change outside the noise".to_owned(),
+    };
+    format!("Measured on {}: {verdict}. {times}.", a.info.device)
+}
+
+fn settings(a: &Launch, b: &Launch) -> Vec<String> {
+    let list = |launch: &Launch| {
+        let info = &launch.info;
+        let mut all = BTreeMap::from([
+            ("kernel".to_owned(), info.kernel.clone()),
+            ("options".to_owned(), info.options.clone()),
+        ]);
+        all.extend(
+            info.params.iter().map(|(name, value)| (format!("param {name}"), value.clone())),
+        );
+        all.extend(
+            info.defines.iter().map(|(name, value)| (format!("#define {name}"), value.clone())),
+        );
+        all
+    };
+    let (before, after) = (list(a), list(b));
+    let names: BTreeSet<_> = before
+        .keys()
+        .chain(after.keys())
+        .filter(|&name| before.get(name) != after.get(name))
+        .collect();
+    let value = |side: &BTreeMap<String, String>, name| {
+        side.get(name).filter(|value| !value.is_empty()).cloned().unwrap_or("(none)".to_owned())
+    };
+    names
+        .into_iter()
+        .map(|name| format!("{name}: {} → {}", value(&before, name), value(&after, name)))
+        .collect()
+}

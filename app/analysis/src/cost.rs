@@ -1,0 +1,191 @@
+//! What steps cost under a model.
+
+use std::ops::AddAssign;
+
+use foldhash::HashMap;
+use lanescope_trace::{Access, Launch, PatternId, SiteId, SiteKind, Space, Step};
+
+use crate::Model;
+use crate::banks::Schedule;
+
+/// Sums over requests. Which fields apply depends on the site.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cost {
+    /// Executions by a warp.
+    pub requests: u64,
+    /// Executions by a lane.
+    pub lanes: u64,
+    /// Passes for local and constant memory, sectors for global memory, and divergent executions
+    /// for a branch.
+    pub work: u64,
+    /// The part of `work` that better-arranged lanes would not need.
+    pub excess: u64,
+    /// Lanes for which a branch's condition held.
+    pub taken: u64,
+}
+
+impl Cost {
+    pub fn ideal(&self) -> u64 {
+        self.work - self.excess
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        self.requests += other.requests;
+        self.lanes += other.lanes;
+        self.work += other.work;
+        self.excess += other.excess;
+        self.taken += other.taken;
+    }
+}
+
+pub struct StepCost {
+    pub total: Cost,
+    /// By warp.
+    pub warps: Vec<Cost>,
+    /// The first warp with the most excess, and then the most work.
+    pub worst: usize,
+}
+
+/// Calls `visit` with each warp that takes part, and its active lanes with their values.
+pub fn for_each_request(
+    launch: &Launch,
+    model: &Model,
+    step: Step,
+    mut visit: impl FnMut(usize, &[(usize, i64)]),
+) {
+    let (mut lanes, mut warp) = (Vec::with_capacity(model.warp), 0);
+    for (item, value) in launch.steps.values(step) {
+        if item >= (warp + 1) * model.warp {
+            if !lanes.is_empty() {
+                visit(warp, &lanes);
+            }
+            lanes.clear();
+            warp = item / model.warp;
+        }
+        lanes.push((item - warp * model.warp, value));
+    }
+    visit(warp, &lanes);
+}
+
+/// The active lanes of one warp, with their values.
+pub fn request(launch: &Launch, model: &Model, step: Step, warp: usize) -> Vec<(usize, i64)> {
+    let own = launch.steps.values(step).filter(|(item, _)| item / model.warp == warp);
+    own.map(|(item, value)| (item % model.warp, value)).collect()
+}
+
+/// Works out costs, once for each way that a pattern is used.
+pub struct Coster<'a> {
+    launch: &'a Launch,
+    model: &'a Model,
+    known: HashMap<(SiteId, PatternId, i64), StepCost>,
+}
+
+impl<'a> Coster<'a> {
+    /// Irregular kernels never repeat a pattern, and must not fill the memory with them.
+    const CAPACITY: usize = 1 << 15;
+
+    pub fn new(launch: &'a Launch, model: &'a Model) -> Self {
+        Self { launch, model, known: HashMap::default() }
+    }
+
+    pub fn of(&mut self, step: Step) -> &StepCost {
+        let (launch, model) = (self.launch, self.model);
+        let kind = launch.site(step.site).kind;
+        // Moving all addresses by a sector or a piece changes no cost: it only renames banks.
+        let alignment = match kind {
+            SiteKind::Access(access) if access.space == Space::Global => {
+                step.base & (model.sector as i64 - 1)
+            }
+            SiteKind::Access(_) => step.base & 15,
+            SiteKind::Branch(_) => step.base,
+            _ => 0,
+        };
+        if self.known.len() >= Self::CAPACITY {
+            self.known.clear();
+        }
+        self.known
+            .entry((step.site, step.pattern, alignment))
+            .or_insert_with(|| step_cost(launch, model, kind, step))
+    }
+}
+
+fn step_cost(launch: &Launch, model: &Model, kind: SiteKind, step: Step) -> StepCost {
+    let mut warps = vec![Cost::default(); model.warps(launch.info.geometry.items())];
+    let mut scratch = Vec::new();
+    for_each_request(launch, model, step, |warp, lanes| {
+        let mut cost = Cost { requests: 1, lanes: lanes.len() as u64, ..Cost::default() };
+        match kind {
+            SiteKind::Access(access) => {
+                (cost.work, cost.excess) = access_cost(model, access, lanes, &mut scratch)
+            }
+            SiteKind::Branch(_) => {
+                cost.work = lanes.iter().any(|&(_, outcome)| outcome != lanes[0].1).into();
+                cost.excess = cost.work;
+                cost.taken = lanes.iter().filter(|&&(_, outcome)| outcome != 0).count() as u64;
+            }
+            _ => {}
+        }
+        warps[warp] = cost;
+    });
+    if matches!(kind, SiteKind::Branch(_)) && !launch.steps.is_uniform(step) {
+        // Even with the items sorted by outcome, some warps would straddle two.
+        let mut outcomes: Vec<_> = launch.steps.values(step).map(|(_, outcome)| outcome).collect();
+        outcomes.sort_unstable();
+        let unavoidable =
+            outcomes.chunks(model.warp).filter(|warp| warp[0] != warp[warp.len() - 1]).count();
+        warps
+            .iter_mut()
+            .rev()
+            .filter(|cost| cost.work > 0)
+            .take(unavoidable)
+            .for_each(|cost| cost.excess = 0);
+    }
+    let mut total = Cost::default();
+    warps.iter().for_each(|&cost| total += cost);
+    let worst = (0..warps.len())
+        .rev()
+        .max_by_key(|&warp| (warps[warp].excess, warps[warp].work, warps[warp].requests));
+    StepCost { total, worst: worst.unwrap_or(0), warps }
+}
+
+/// The work and the excess of one request.
+pub fn access_cost(
+    model: &Model,
+    access: Access,
+    lanes: &[(usize, i64)],
+    scratch: &mut Vec<i64>,
+) -> (u64, u64) {
+    scratch.clear();
+    let ideal = match access.space {
+        Space::Local => {
+            let schedule = Schedule::new(model, access, lanes);
+            return (schedule.passes.into(), (schedule.passes - schedule.ideal).into());
+        }
+        Space::Global => {
+            let shift = model.sector.trailing_zeros();
+            for (start, length) in access.runs() {
+                for &(_, address) in lanes {
+                    let first = address.wrapping_add(start.into());
+                    for sector in
+                        first >> shift..=first.wrapping_add(i64::from(length) - 1) >> shift
+                    {
+                        if scratch.last() != Some(&sector) {
+                            scratch.push(sector);
+                        }
+                    }
+                }
+            }
+            (lanes.len() as u64 * u64::from(access.bytes())).div_ceil(model.sector as u64)
+        }
+        Space::Constant | Space::Image => {
+            scratch.extend(lanes.iter().map(|&(_, address)| address));
+            1
+        }
+    };
+    scratch.sort_unstable();
+    scratch.dedup();
+    (scratch.len() as u64, (scratch.len() as u64).saturating_sub(ideal))
+}

@@ -1,0 +1,84 @@
+//! The pattern of one request's addresses.
+
+use lanescope_trace::{Access, Address, Object, ObjectId, Op};
+
+use super::Waste;
+use crate::cost::request;
+use crate::words::counted;
+
+pub struct Request<'a> {
+    pub access: Access,
+    pub lanes: Vec<(usize, i64)>,
+    /// If all the lanes use one.
+    pub object: Option<(ObjectId, &'a Object)>,
+    /// Bytes from each active lane's address to the next one's within a row of the group, if
+    /// that is always the same.
+    pub stride: Option<i64>,
+    /// The same for lane numbers.
+    pub lane_step: Option<usize>,
+    /// Whether the warp holds more than one of the group's rows.
+    pub spans_rows: bool,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(waste: &Waste<'a>) -> Self {
+        let Waste { launch, model, witness, .. } = *waste;
+        let step = launch.steps.get(witness.step);
+        let lanes = request(launch, model, step, witness.item / model.warp);
+        let row = |lane: usize| (witness.item + lane) / launch.info.geometry.local[0] as usize;
+        let mut neighbours: Vec<_> =
+            lanes.windows(2).filter(|pair| row(pair[0].0) == row(pair[1].0)).collect();
+        let spans_rows = !neighbours.is_empty() && neighbours.len() + 1 < lanes.len();
+        if neighbours.is_empty() {
+            neighbours.extend(lanes.windows(2));
+        }
+        let object = same(lanes.iter().map(|&(_, address)| Address(address).object()));
+        Self {
+            access: launch.site(step.site).access().expect("the site is an access"),
+            object: object.and_then(|id| Some((id, launch.object(id)?))),
+            stride: same(neighbours.iter().map(|pair| pair[1].1.wrapping_sub(pair[0].1)))
+                .filter(|_| object.is_some()),
+            lane_step: same(neighbours.iter().map(|pair| pair[1].0 - pair[0].0)),
+            spans_rows,
+            lanes,
+        }
+    }
+
+    pub fn verb(&self) -> &'static str {
+        match self.access.op {
+            Op::Load => "read",
+            Op::Store => "write",
+            Op::Atomic => "update",
+        }
+    }
+
+    pub fn name(&self) -> String {
+        self.object.map_or("several buffers".to_owned(), |(_, object)| format!("`{}`", object.name))
+    }
+
+    /// Whether each lane takes one part of the next element.
+    pub fn is_array_of_structs(&self) -> bool {
+        let size = self.object.map(|(_, object)| object.element_bytes);
+        size.is_some_and(|size| {
+            size > self.access.bytes() && self.stride.map(i64::unsigned_abs) == Some(size.into())
+        })
+    }
+
+    /// `256 elements (1,024 bytes)`.
+    pub fn distance(&self, stride: i64) -> String {
+        let (bytes, size) = (
+            stride.unsigned_abs(),
+            self.object.map_or(1, |(_, object)| object.element_bytes.into()),
+        );
+        match size > 1 && bytes.is_multiple_of(size) {
+            true => format!("{} ({})", counted(bytes / size, "element"), counted(bytes, "byte")),
+            false => counted(bytes, "byte"),
+        }
+    }
+}
+
+/// The value, if there is one and all are equal.
+pub fn same<T: PartialEq>(mut values: impl Iterator<Item = T>) -> Option<T> {
+    let first = values.next()?;
+    values.all(|value| value == first).then_some(first)
+}

@@ -1,0 +1,116 @@
+//! Numbers, items and addresses as people read them.
+
+use lanescope_trace::{Address, Geometry, Launch, Timing};
+
+/// `65,536`.
+pub fn count(value: u64) -> String {
+    let digits = value.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+/// `1 pass`, `32 passes`.
+pub fn counted(value: u64, noun: &str) -> String {
+    let ending = match value {
+        1 => "",
+        _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
+        _ => "s",
+    };
+    format!("{} {noun}{ending}", count(value))
+}
+
+/// `65.5k`, for tight places.
+pub fn brief(value: f64) -> String {
+    match [(1e12, "T"), (1e9, "G"), (1e6, "M"), (1e3, "k")]
+        .into_iter()
+        .find(|&(size, _)| value >= size && value >= 1e4)
+    {
+        Some((size, suffix)) => {
+            format!("{:.*}{suffix}", usize::from(value < 100.0 * size), value / size)
+        }
+        None if value.fract() == 0.0 => count(value as u64),
+        None => format!("{value:.*}", if value < 10.0 { 2 } else { 1 }),
+    }
+}
+
+pub fn bytes(value: u64) -> String {
+    match value {
+        0..10_240 => counted(value, "byte"),
+        10_240..0x10_0000 => format!("{:.1} KiB", value as f64 / 1024.0),
+        _ => format!("{:.1} MiB", value as f64 / 1_048_576.0),
+    }
+}
+
+pub fn duration(nanoseconds: u64) -> String {
+    let (size, unit) = [(1e9, "s"), (1e6, "ms")]
+        .into_iter()
+        .find(|&(size, _)| nanoseconds as f64 >= size)
+        .unwrap_or((1e3, "µs"));
+    let value = nanoseconds as f64 / size;
+    format!("{value:.*} {unit}", usize::from(value < 100.0) + usize::from(value < 10.0))
+}
+
+/// `91.0 µs (88.2 µs to 120 µs over 15 runs)`.
+pub fn timing(timing: &Timing) -> String {
+    let (median, min, max) =
+        (duration(timing.median_ns()), duration(timing.min_ns()), duration(timing.max_ns()));
+    format!("{median} ({min} to {max} over {})", counted(timing.runs_ns().len() as u64, "run"))
+}
+
+/// `5`, or `(5, 2)`: as many coordinates as the launch has dimensions.
+pub fn id<T: ToString>(geometry: &Geometry, id: [T; 3]) -> String {
+    let parts: Vec<_> = id.iter().take(geometry.dimensions.into()).map(T::to_string).collect();
+    if parts.len() == 1 { parts.concat() } else { format!("({})", parts.join(", ")) }
+}
+
+/// `256 × 64`.
+pub fn extents<T: Into<u64> + Copy>(geometry: &Geometry, extents: [T; 3]) -> String {
+    let parts: Vec<_> = extents
+        .iter()
+        .take(geometry.dimensions.into())
+        .map(|&extent| count(extent.into()))
+        .collect();
+    parts.join(" × ")
+}
+
+/// `item (5, 2) of group (0, 1)`, by local id.
+pub fn item(geometry: &Geometry, group: u32, item: usize) -> String {
+    format!(
+        "item {} of group {}",
+        id(geometry, geometry.local_id(item)),
+        id(geometry, geometry.group_id(group))
+    )
+}
+
+/// `tile[3][0]`, or `items[2] + 4 bytes` within an element.
+pub fn element(launch: &Launch, address: Address) -> String {
+    let Some(object) = launch.object(address.object()) else {
+        return "an unknown buffer".to_owned();
+    };
+    let (mut index, within) =
+        (object.index(address.offset()), address.offset().rem_euclid(object.element_bytes.into()));
+    let mut subscripts = String::new();
+    for &extent in object.shape.iter().skip(1).rev().filter(|&&extent| extent as i64 > 0) {
+        subscripts = format!("[{}]{subscripts}", index.rem_euclid(extent as i64));
+        index = index.div_euclid(extent as i64);
+    }
+    let is_scalar =
+        object.shape.is_empty() && object.elements() == 1 && index == 0 && object.crc32.is_none();
+    let first = if is_scalar { String::new() } else { format!("[{index}]") };
+    let rest =
+        if within == 0 { String::new() } else { format!(" + {}", counted(within as u64, "byte")) };
+    format!("{}{first}{subscripts}{rest}", object.name)
+}
+
+/// `all 64 groups`, or `a sample of 12 of 4,096 groups`.
+pub fn coverage(launch: &Launch) -> String {
+    let (recorded, total) =
+        (launch.steps.groups().len() as u64, launch.info.geometry.group_count());
+    match total {
+        1 => "the only group".to_owned(),
+        _ if launch.is_sampled() => {
+            format!("a sample of {} of {} groups", count(recorded), count(total))
+        }
+        _ => format!("all {} groups", count(total)),
+    }
+}
