@@ -41,6 +41,16 @@ impl Schedule {
         schedule
     }
 
+    /// By bank: the passes in which it is busy.
+    pub fn busy(&self, model: &Model) -> Vec<u32> {
+        let mut uses: Vec<_> = self.touches.iter().map(|touch| (touch.bank, touch.pass)).collect();
+        uses.sort_unstable();
+        uses.dedup();
+        let mut busy = vec![0; model.banks];
+        uses.into_iter().for_each(|(bank, _)| busy[bank] += 1);
+        busy
+    }
+
     fn serve(&mut self, model: &Model, op: Op, lanes: &[(usize, i64)], shift: i64, width: u32) {
         let groups = model.lane_groups(op == Op::Load, width);
         let shares_with = |distance: &usize| {

@@ -56,19 +56,26 @@ impl Change {
         amount(self.values[side])
     }
 
+    /// `-97%`, or `new`.
+    pub fn relative(&self) -> String {
+        let [a, b] = self.values;
+        let percent = 100.0 * (b - a) / a;
+        let needs_decimal = percent.abs() < 1.0 || (percent > -100.0 && percent < -99.0);
+        if a == 0.0 {
+            "new".to_owned()
+        } else {
+            format!("{percent:+.*}%", usize::from(needs_decimal))
+        }
+    }
+
     /// `-63,488 (-97%)`.
     pub fn summary(&self) -> String {
         let [a, b] = self.values;
         let sign = if b < a { '-' } else { '+' };
-        let percent = 100.0 * (b - a).abs() / a;
-        match a {
-            _ if a == b => "=".to_owned(),
-            0.0 => format!("+{} (new)", amount(b)),
-            _ => format!(
-                "{sign}{} ({sign}{percent:.*}%)",
-                amount((b - a).abs()),
-                usize::from(percent < 1.0 || (99.0..100.0).contains(&percent))
-            ),
+        if a == b {
+            "=".to_owned()
+        } else {
+            format!("{sign}{} ({})", amount((b - a).abs()), self.relative())
         }
     }
 }

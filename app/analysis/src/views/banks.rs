@@ -1,39 +1,10 @@
 //! Which banks local requests use.
 
-use lanescope_trace::{Launch, SiteId, Space};
+use lanescope_trace::{Launch, SiteId};
 
 use crate::banks::Schedule;
-use crate::cost::{for_each_request, request};
+use crate::cost::for_each_request;
 use crate::{Filter, Model, Witness};
-
-/// One request: its lanes against the banks.
-pub struct RequestBanks {
-    pub site: SiteId,
-    pub schedule: Schedule,
-    /// By bank: the passes in which it is busy.
-    pub busy: Vec<u32>,
-}
-
-impl RequestBanks {
-    /// None unless the warp takes part in this step, and that is a local access.
-    pub fn new(launch: &Launch, model: &Model, step: usize, warp: usize) -> Option<Self> {
-        let step = launch.steps.get(step);
-        let access =
-            launch.site(step.site).access().filter(|access| access.space == Space::Local)?;
-        let lanes = Some(request(launch, model, step, warp)).filter(|lanes| !lanes.is_empty())?;
-        let schedule = Schedule::new(model, access, &lanes);
-        Some(Self { site: step.site, busy: busy(model, &schedule), schedule })
-    }
-}
-
-fn busy(model: &Model, schedule: &Schedule) -> Vec<u32> {
-    let mut uses: Vec<_> = schedule.touches.iter().map(|touch| (touch.bank, touch.pass)).collect();
-    uses.sort_unstable();
-    uses.dedup();
-    let mut busy = vec![0; model.banks];
-    uses.into_iter().for_each(|(bank, _)| busy[bank] += 1);
-    busy
-}
 
 /// A site's requests against the banks.
 pub struct SiteBanks {
@@ -75,7 +46,7 @@ impl SiteBanks {
                             item: warp * model.warp,
                         });
                         banks.passes.push(schedule.passes);
-                        banks.busy.extend(busy(model, &schedule));
+                        banks.busy.extend(schedule.busy(model));
                     }
                 });
             }

@@ -2,9 +2,10 @@
 
 mod banks;
 mod grid;
+mod request;
 mod timeline;
 
-pub use crate::banks::{Schedule, Touch};
-pub use banks::{RequestBanks, SiteBanks};
+pub use banks::SiteBanks;
 pub use grid::Grid;
+pub use request::{Columns, Mark, Request};
 pub use timeline::{Cell, Timeline};

@@ -1,0 +1,218 @@
+//! The command line. Scripts are written against it: add, but never rename or remove.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use lanescope_analysis::compare::Tolerance;
+use lanescope_analysis::{Kind, Measure};
+use lanescope_opencl::{Groups, Job};
+use lanescope_viewer::{Theme, View};
+
+use crate::examples::EXAMPLES;
+
+const EXAMPLE_USES: &str = "\
+Examples:
+  lanescope demo
+  lanescope run transpose.toml --open
+  lanescope report transpose.lanes@tiled
+  lanescope compare transpose.lanes@tiled transpose.lanes@padded
+  lanescope export transpose.lanes@tiled --view banks -o banks.png
+
+TRACE@NAME picks a launch by its variant, its kernel or its index from 0.";
+
+#[derive(Parser)]
+#[command(version, about, after_help = EXAMPLE_USES, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    /// Open the viewer; two traces open side by side
+    #[arg(value_name = "TRACE", num_args = 0..=2)]
+    pub traces: Vec<String>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Record a built-in example and open it
+    Demo(Demo),
+    /// Run a launch file and write its trace
+    Run(Run),
+    /// Print a trace's findings and metrics
+    Report(Report),
+    /// Say how launch B differs from launch A
+    Compare(Compare),
+    /// Draw a view into a PNG file, without a display
+    Export(Export),
+    /// Print a kernel file's instrumented source
+    Instrument(Instrument),
+    /// The process in which kernels run
+    #[command(hide = true)]
+    Worker,
+}
+
+#[derive(Args)]
+pub struct Demo {
+    #[arg(default_value = EXAMPLES[0].name, value_parser = PossibleValuesParser::new(EXAMPLES.map(|example| example.name)))]
+    pub example: String,
+    /// Keep the kernel, its launch file and the trace here [without a display: lanescope-demo]
+    #[arg(short, long, value_name = "FOLDER")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Run {
+    #[arg(value_name = "LAUNCH.toml")]
+    pub launch_file: PathBuf,
+    /// [default: the launch file's name with .lanes, in this folder]
+    #[arg(short, long, value_name = "TRACE")]
+    pub output: Option<PathBuf>,
+    /// Record only this variant; may be repeated
+    #[arg(long, value_name = "NAME")]
+    pub variant: Vec<String>,
+    /// Override a param, a define or a scalar argument; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    pub set: Vec<(String, String)>,
+    /// How many groups to record [default: as many as --budget allows]
+    #[arg(long, value_name = "all|COUNT", value_parser = groups)]
+    pub groups: Option<Groups>,
+    /// Past this many events, record an even sample of the groups
+    #[arg(long, value_name = "EVENTS", default_value_t = Job::DEFAULT_BUDGET, conflicts_with = "groups")]
+    pub budget: u64,
+    /// Of a group with more events than this, keep only the beginning
+    #[arg(long, value_name = "EVENTS", default_value_t = Job::DEFAULT_GROUP_LIMIT, value_parser = clap::value_parser!(u64).range(1..))]
+    pub group_limit: u64,
+    /// An index, gpu, cpu, or part of a name [default: a GPU if there is one]
+    #[arg(long, value_name = "D")]
+    pub device: Option<String>,
+    /// Stop a kernel that runs for longer than this
+    #[arg(long, value_name = "SECONDS", default_value_t = Job::DEFAULT_TIMEOUT, value_parser = non_negative)]
+    pub timeout: f64,
+    /// Open the trace in the viewer
+    #[arg(long)]
+    pub open: bool,
+}
+
+#[derive(Args)]
+pub struct ModelChoice {
+    /// nvidia, amd-cdna, amd-rdna, intel, or a model file
+    #[arg(long, value_name = "M", default_value = "nvidia")]
+    pub model: String,
+}
+
+#[derive(Args)]
+pub struct Report {
+    pub trace: String,
+    #[command(flatten)]
+    pub model: ModelChoice,
+    #[arg(long)]
+    pub json: bool,
+    /// Exit with 1 if there is such a finding; `bugs` and `any` stand for several kinds
+    #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds())]
+    pub fail_on: Vec<String>,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    pub a: String,
+    /// May be left out if A holds exactly two launches
+    pub b: Option<String>,
+    #[command(flatten)]
+    pub model: ModelChoice,
+    #[arg(long)]
+    pub json: bool,
+    /// Exit with 1 if B has other outputs, a new bug or kind of finding, or costs over 1% more
+    #[arg(long)]
+    pub fail_on_regression: bool,
+    /// Relative tolerance for floating-point outputs
+    #[arg(long, default_value_t = Tolerance::DEFAULT.relative, value_parser = non_negative)]
+    pub rtol: f64,
+    /// Absolute tolerance for floating-point outputs
+    #[arg(long, default_value_t = Tolerance::DEFAULT.absolute, value_parser = non_negative)]
+    pub atol: f64,
+}
+
+#[derive(Args)]
+pub struct Export {
+    pub a: String,
+    /// A second launch, to draw beside the first
+    pub b: Option<String>,
+    #[arg(long, value_name = "NAME", default_value = "overview", value_parser = named(View::ALL, View::name))]
+    pub view: View,
+    #[arg(short, long, value_name = "FILE.png")]
+    pub output: PathBuf,
+    /// In pixels
+    #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = size)]
+    pub size: [u32; 2],
+    #[arg(long, default_value = "light", value_parser = named(Theme::ALL, Theme::name))]
+    pub theme: Theme,
+    #[command(flatten)]
+    pub model: ModelChoice,
+    /// Select this line of the kernel's file [default: that of the worst finding]
+    #[arg(long)]
+    pub line: Option<u32>,
+    /// Select this group, by linear id
+    #[arg(long)]
+    pub group: Option<u32>,
+    /// What to colour by
+    #[arg(long, value_parser = named(Measure::ALL, Measure::name))]
+    pub metric: Option<Measure>,
+}
+
+#[derive(Args)]
+pub struct Instrument {
+    #[arg(value_name = "KERNEL.cl")]
+    pub source: PathBuf,
+    /// Only this kernel and what it calls [default: every kernel]
+    #[arg(long, value_name = "NAME")]
+    pub kernel: Option<String>,
+    /// Whose driver's macros to use [default: a GPU's if there is one; without a device, clang's]
+    #[arg(long, value_name = "D")]
+    pub device: Option<String>,
+    #[arg(last = true, value_name = "BUILD OPTIONS")]
+    pub options: Vec<String>,
+}
+
+fn named<T: Copy + Send + Sync + 'static>(
+    all: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    let names = PossibleValuesParser::new(all.iter().map(|&value| name(value)));
+    names.map(move |text| {
+        *all.iter().find(|&&value| name(value) == text).expect("clap checked the name")
+    })
+}
+
+fn kinds() -> PossibleValuesParser {
+    PossibleValuesParser::new(Kind::ALL.iter().map(|kind| kind.name()).chain(["bugs", "any"]))
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text
+        .split_once('=')
+        .filter(|(name, _)| !name.trim().is_empty())
+        .ok_or("write NAME=VALUE")?;
+    Ok((name.trim().to_owned(), value.trim().to_owned()))
+}
+
+fn groups(text: &str) -> Result<Groups, &'static str> {
+    match (text, text.parse()) {
+        ("all", _) => Ok(Groups::All),
+        (_, Ok(count @ 1..)) => Ok(Groups::Count(count)),
+        _ => Err("write `all`, or a count of 1 or more"),
+    }
+}
+
+fn non_negative(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite() && *value >= 0.0)
+        .ok_or("write a number of 0 or more")
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.trim().parse().ok().filter(|pixels| (200..=8192).contains(pixels));
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or("write WIDTHxHEIGHT, each from 200 to 8192")
+}

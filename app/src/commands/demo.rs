@@ -1,0 +1,53 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use lanescope_analysis::{Analysis, Model, report};
+use lanescope_trace::Trace;
+use lanescope_viewer::{Picture, View};
+
+use super::view::{has_display, opened};
+use super::{print, tell, wants_colour, with_status};
+use crate::cli::Demo;
+use crate::examples::Example;
+use crate::pick::Pick;
+use crate::recording::record_file;
+
+pub fn run(demo: &Demo) -> Result<()> {
+    let (example, scratch) = (Example::named(&demo.example)?, tempfile::tempdir()?);
+    let unasked =
+        if has_display() { scratch.path().to_owned() } else { PathBuf::from("lanescope-demo") };
+    let folder = demo.output.clone().unwrap_or(unasked);
+    let launch_file = example.unpack(&folder)?;
+    let launches = with_status(|watch| record_file(&launch_file, watch))?;
+    launches.iter().for_each(|launch| tell(&super::run::summary(launch)));
+    let path = launch_file.with_extension("lanes");
+    Trace::new(launches).write(&path)?;
+
+    let picks =
+        example.shown.iter().map(|variant| Pick::read(&format!("{}@{variant}", path.display())));
+    let picks = picks.collect::<Result<Vec<_>>>()?;
+    if has_display() {
+        let mut sides = opened(&picks);
+        // A scratch file does not belong among the recent ones.
+        sides.iter_mut().for_each(|side| side.path = demo.output.as_ref().and(side.path.take()));
+        return super::view::show(sides);
+    }
+    let model = &Model::built_in()[0];
+    let analyses: Vec<_> = picks[0]
+        .launches
+        .iter()
+        .map(|launch| Analysis::new(launch.clone(), model.clone()))
+        .collect();
+    print(&report::text(&analyses, wants_colour()))?;
+    let views = [View::Overview].into_iter().chain((picks.len() == 2).then_some(View::Compare));
+    for view in views {
+        let picture = folder.join(format!("{}-{view}.png", example.name));
+        lanescope_viewer::export(opened(&picks), model.clone(), &Picture::new(view), &picture)?;
+        tell(&format!("Wrote {}", picture.display()));
+    }
+    tell(&format!(
+        "There is no display. Where there is one, `lanescope {}` opens the trace.",
+        path.display()
+    ));
+    Ok(())
+}

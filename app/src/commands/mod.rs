@@ -1,0 +1,44 @@
+//! One file to a verb. Results go to standard output, and all else to standard error.
+
+pub mod compare;
+pub mod demo;
+pub mod instrument;
+pub mod report;
+pub mod run;
+pub mod view;
+
+use std::io::{ErrorKind, IsTerminal, Write};
+
+use anyhow::{Context, Result};
+
+/// A reader that stops early, as `head` does, is no failure.
+fn print(text: &str) -> Result<()> {
+    match writeln!(std::io::stdout(), "{text}") {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the result"),
+    }
+}
+
+fn wants_colour() -> bool {
+    std::io::stdout().is_terminal()
+        && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
+fn tell(text: &str) {
+    let _ = writeln!(std::io::stderr(), "{text}");
+}
+
+/// Shows what `work` is doing on one line of a terminal, and clears it afterwards.
+fn with_status<T>(work: impl FnOnce(crate::recording::Watch) -> T) -> T {
+    let mut shown = String::new();
+    let mut show = |status: &str| {
+        if status != shown && std::io::stderr().is_terminal() {
+            let _ = write!(std::io::stderr(), "\r\x1b[K{status}");
+            status.clone_into(&mut shown);
+        }
+        true
+    };
+    let result = work(&mut show);
+    show("");
+    result
+}

@@ -1,0 +1,83 @@
+//! The window, and pictures of it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, ensure};
+use lanescope_analysis::Model;
+use lanescope_viewer::{Opened, Picture, View};
+
+use crate::cli::Export;
+use crate::pick::Pick;
+use crate::recording::Host;
+
+pub fn has_display() -> bool {
+    let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
+
+/// The same file twice, with no launch named, means its first two.
+pub fn opened(picks: &[Pick]) -> Vec<Opened> {
+    let open = |(side, pick): (usize, &Pick)| {
+        let is_again = side == 1 && pick.path == picks[0].path && pick.launches.len() > 1;
+        let unnamed = usize::from(is_again && picks[0].chosen.unwrap_or(0) == 0);
+        let name = pick.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Opened {
+            name,
+            path: Some(pick.path.clone()),
+            launches: pick.launches.clone(),
+            chosen: pick.chosen.unwrap_or(unnamed),
+        }
+    };
+    picks.iter().enumerate().map(open).collect()
+}
+
+fn read(argument: &str) -> Result<Pick> {
+    let is_word = !argument.contains(['.', '/', '@']) && !Path::new(argument).exists();
+    ensure!(
+        !is_word,
+        "`{argument}` is neither a command nor a file; `lanescope --help` lists the commands"
+    );
+    let pick = Pick::read(argument)?;
+    ensure!(!pick.launches.is_empty(), "{argument} holds no launch");
+    Ok(pick)
+}
+
+pub fn open(traces: &[String]) -> Result<()> {
+    show(opened(&traces.iter().map(|argument| read(argument)).collect::<Result<Vec<_>>>()?))
+}
+
+pub fn show(sides: Vec<Opened>) -> Result<()> {
+    ensure!(
+        has_display(),
+        "there is no display to open a window on. `lanescope report` and `lanescope export` need none"
+    );
+    Ok(lanescope_viewer::run(sides, Arc::new(Host))?)
+}
+
+pub fn export(export: &Export) -> Result<()> {
+    let is_png =
+        export.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
+    ensure!(is_png, "pictures are written as PNG; choose a name that ends in .png");
+    let mut picks = [&export.a]
+        .into_iter()
+        .chain(&export.b)
+        .map(|argument| read(argument))
+        .collect::<Result<Vec<_>>>()?;
+    if export.view == View::Compare && picks.len() == 1 {
+        ensure!(
+            picks[0].launches.len() > 1,
+            "the compare view needs two launches; give a second trace"
+        );
+        picks.push(Pick { chosen: None, ..picks[0].clone() });
+    }
+    let mut picture = Picture::new(export.view);
+    (picture.size, picture.theme) = (export.size, export.theme);
+    (picture.line, picture.group, picture.measure) = (export.line, export.group, export.metric);
+    Ok(lanescope_viewer::export(
+        opened(&picks),
+        Model::find(&export.model.model)?,
+        &picture,
+        &export.output,
+    )?)
+}

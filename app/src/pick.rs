@@ -1,0 +1,68 @@
+//! `TRACE@NAME`: a file, and one of its launches.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use lanescope_trace::{Launch, Trace};
+
+#[derive(Clone)]
+pub struct Pick {
+    pub path: PathBuf,
+    pub launches: Vec<Arc<Launch>>,
+    pub chosen: Option<usize>,
+}
+
+impl Pick {
+    pub fn read(argument: &str) -> Result<Self> {
+        // A file's own name may hold an @.
+        let (path, name) = match argument.rsplit_once('@') {
+            Some((path, name)) if !Path::new(argument).exists() && !name.contains('/') => {
+                (path, Some(name))
+            }
+            _ => (argument, None),
+        };
+        let launches = Trace::read(Path::new(path))?.launches.into_iter().map(Arc::new).collect();
+        let mut pick = Self { path: path.into(), launches, chosen: None };
+        pick.chosen = name.map(|name| pick.find(name)).transpose()?;
+        Ok(pick)
+    }
+
+    fn find(&self, name: &str) -> Result<usize> {
+        let all = || self.launches.iter().map(|launch| &launch.info).enumerate();
+        let by_variant =
+            all().find(|(_, info)| info.variant.as_deref() == Some(name)).map(|(index, _)| index);
+        let by_kernel: Vec<_> =
+            all().filter(|(_, info)| info.kernel == name).map(|(index, _)| index).collect();
+        match (by_variant, &by_kernel[..], name.parse()) {
+            (Some(index), ..) | (_, &[index], _) => Ok(index),
+            (_, [_, _, ..], _) => bail!(
+                "{} has several launches of `{name}`. {}",
+                self.path.display(),
+                self.choices()
+            ),
+            (.., Ok(index)) if index < self.launches.len() => Ok(index),
+            _ => bail!("{} has no launch `{name}`. {}", self.path.display(), self.choices()),
+        }
+    }
+
+    fn choices(&self) -> String {
+        let names: Vec<_> =
+            self.launches.iter().map(|launch| format!("@{}", launch.name())).collect();
+        format!("Add one of these to the file's name: {}", names.join(", "))
+    }
+
+    /// The chosen launch, or else all.
+    pub fn selected(&self) -> &[Arc<Launch>] {
+        self.chosen.map_or(&self.launches, |index| &self.launches[index..=index])
+    }
+
+    pub fn single(&self) -> Result<Arc<Launch>> {
+        match self.selected() {
+            [launch] => Ok(launch.clone()),
+            launches => {
+                bail!("{} has {} launches. {}", self.path.display(), launches.len(), self.choices())
+            }
+        }
+    }
+}

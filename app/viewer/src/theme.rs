@@ -1,0 +1,221 @@
+//! Every colour, font and spacing.
+
+use eframe::egui::epaint::text::{FontInsert, FontPriority, InsertFontFamily};
+use eframe::egui::{
+    self, Color32, Context, FontData, FontFamily, FontId, Stroke, TextStyle, Ui, Visuals, vec2,
+};
+use lanescope_trace::{SiteKind, Space, named_enum};
+
+named_enum! {
+    pub enum Theme {
+        Light = "light",
+        Dark = "dark",
+    }
+}
+
+impl Theme {
+    pub(crate) fn of(ctx: &Context) -> Self {
+        if ctx.theme() == egui::Theme::Dark { Self::Dark } else { Self::Light }
+    }
+
+    pub(crate) fn apply(self, ctx: &Context) {
+        ctx.set_theme(if self == Self::Dark { egui::Theme::Dark } else { egui::Theme::Light });
+    }
+}
+
+pub const GAP: f32 = 8.0;
+pub const BODY: f32 = 13.0;
+pub const SMALL: f32 = 11.0;
+
+pub fn text(size: f32) -> FontId {
+    FontId::proportional(size)
+}
+
+pub fn strong(size: f32) -> FontId {
+    FontId::new(size, FontFamily::Name("strong".into()))
+}
+
+pub fn code(size: f32) -> FontId {
+    FontId::monospace(size - 1.0)
+}
+
+/// Hues are from the Okabe-Ito set, which colour-blind readers can tell apart.
+pub struct Palette {
+    pub window: Color32,
+    pub pane: Color32,
+    pub raised: Color32,
+    pub border: Color32,
+    pub text: Color32,
+    pub weak: Color32,
+    pub faint: Color32,
+    pub accent: Color32,
+    pub selected: Color32,
+    pub bug: Color32,
+    pub warning: Color32,
+    pub good: Color32,
+    /// What took no part.
+    pub absent: Color32,
+    pub sides: [Color32; 2],
+    pub keyword: Color32,
+    pub type_name: Color32,
+    pub literal: Color32,
+    pub directive: Color32,
+    global: Color32,
+    local: Color32,
+    constant: Color32,
+    branch: Color32,
+    gradient: &'static colorous::Gradient,
+    /// The part of the gradient that stands out from the pane.
+    gradient_range: [f64; 2],
+}
+
+const fn hex(rgb: u32) -> Color32 {
+    Color32::from_rgb((rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8)
+}
+
+const LIGHT: Palette = Palette {
+    window: hex(0xeef0f3),
+    pane: hex(0xffffff),
+    raised: hex(0xf4f5f7),
+    border: hex(0xd9dce1),
+    text: hex(0x1c2027),
+    weak: hex(0x5b6370),
+    faint: hex(0x9ba2ad),
+    accent: hex(0x0a66c8),
+    selected: hex(0xe2eefc),
+    bug: hex(0xc22d2d),
+    warning: hex(0xb85c00),
+    good: hex(0x00795a),
+    absent: hex(0xe6e8ec),
+    sides: [hex(0x0072b2), hex(0xa34d85)],
+    keyword: hex(0x8a35b5),
+    type_name: hex(0x0b6e8a),
+    literal: hex(0x9c4f00),
+    directive: hex(0x6b7400),
+    global: hex(0x0072b2),
+    local: hex(0x009e73),
+    constant: hex(0xcc79a7),
+    branch: hex(0xaab1bc),
+    gradient: &colorous::YELLOW_ORANGE_RED,
+    gradient_range: [0.16, 0.92],
+};
+
+const DARK: Palette = Palette {
+    window: hex(0x0f1114),
+    pane: hex(0x191c21),
+    raised: hex(0x23272e),
+    border: hex(0x30353e),
+    text: hex(0xe3e6eb),
+    weak: hex(0x9da5b2),
+    faint: hex(0x636b78),
+    accent: hex(0x62b0ff),
+    selected: hex(0x1c3350),
+    bug: hex(0xff7b72),
+    warning: hex(0xf0a640),
+    good: hex(0x3fcf9e),
+    absent: hex(0x292d35),
+    sides: [hex(0x56b4e9), hex(0xe08fbe)],
+    keyword: hex(0xcf9bf0),
+    type_name: hex(0x66cadf),
+    literal: hex(0xeab276),
+    directive: hex(0xb4bf6a),
+    global: hex(0x4a9fdb),
+    local: hex(0x22b08a),
+    constant: hex(0xcc79a7),
+    branch: hex(0x6a7280),
+    gradient: &colorous::INFERNO,
+    gradient_range: [0.27, 0.92],
+};
+
+impl Palette {
+    pub fn of(ui: &Ui) -> &'static Self {
+        if ui.visuals().dark_mode { &DARK } else { &LIGHT }
+    }
+
+    /// From 0 to 1.
+    pub fn heat(&self, share: f32) -> Color32 {
+        let [low, high] = self.gradient_range;
+        let colour =
+            self.gradient.eval_continuous(low + (high - low) * f64::from(share.clamp(0.0, 1.0)));
+        Color32::from_rgb(colour.r, colour.g, colour.b)
+    }
+
+    /// For text on `fill`.
+    pub fn on(&self, fill: Color32) -> Color32 {
+        if fill.intensity() > 0.55 { LIGHT.text } else { LIGHT.pane }
+    }
+
+    /// The colour and name of a kind of step.
+    pub fn step(&self, kind: SiteKind) -> (Color32, &'static str) {
+        match kind {
+            SiteKind::Access(access) if access.space == Space::Local => (self.local, "local"),
+            SiteKind::Access(access) if access.space == Space::Global => (self.global, "global"),
+            SiteKind::Access(_) => (self.constant, "constant"),
+            SiteKind::Image(..) | SiteKind::Coordinate(_) | SiteKind::Inside => {
+                (self.global, "image")
+            }
+            SiteKind::Branch(_) => (self.branch, "branch"),
+            SiteKind::Barrier(_) => (self.text, "barrier"),
+            SiteKind::Watch(_) | SiteKind::Stored | SiteKind::Assert | SiteKind::Snapshot(_) => {
+                (self.directive, "value")
+            }
+        }
+    }
+
+    fn visuals(&self, mut visuals: Visuals) -> Visuals {
+        (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
+            (self.window, self.pane, self.pane);
+        (visuals.faint_bg_color, visuals.window_stroke) =
+            (self.raised, Stroke::new(1.0, self.border));
+        (visuals.selection.bg_fill, visuals.selection.stroke.color) = (self.selected, self.accent);
+        (visuals.weak_text_color, visuals.hyperlink_color) = (Some(self.weak), self.accent);
+        let widgets = &mut visuals.widgets;
+        widgets.noninteractive.bg_stroke.color = self.border;
+        let states = [
+            (&mut widgets.noninteractive, self.pane),
+            (&mut widgets.inactive, self.raised),
+            (&mut widgets.hovered, self.border),
+            (&mut widgets.active, self.selected),
+            (&mut widgets.open, self.border),
+        ];
+        for (state, fill) in states {
+            (state.weak_bg_fill, state.fg_stroke.color, state.corner_radius, state.expansion) =
+                (fill, self.text, 4.into(), 0.0);
+        }
+        visuals
+    }
+}
+
+pub fn install(ctx: &Context) {
+    let family = |family, priority| InsertFontFamily { family, priority };
+    let regular = FontData::from_static(include_bytes!("../../../assets/fonts/Inter-Regular.otf"));
+    let semi_bold =
+        FontData::from_static(include_bytes!("../../../assets/fonts/Inter-SemiBold.otf"));
+    ctx.add_font(FontInsert::new(
+        "inter",
+        regular,
+        vec![family(FontFamily::Proportional, FontPriority::Highest)],
+    ));
+    ctx.add_font(FontInsert::new(
+        "inter-strong",
+        semi_bold,
+        vec![family(strong(BODY).family, FontPriority::Highest)],
+    ));
+    ctx.set_visuals_of(egui::Theme::Light, LIGHT.visuals(Visuals::light()));
+    ctx.set_visuals_of(egui::Theme::Dark, DARK.visuals(Visuals::dark()));
+    ctx.all_styles_mut(|style| {
+        style.text_styles = [
+            (TextStyle::Small, text(SMALL)),
+            (TextStyle::Body, text(BODY)),
+            (TextStyle::Button, text(BODY)),
+            (TextStyle::Heading, text(20.0)),
+            (TextStyle::Monospace, code(BODY)),
+        ]
+        .into();
+        (style.spacing.item_spacing, style.spacing.button_padding) =
+            (vec2(GAP, GAP / 2.0), vec2(GAP, 3.0));
+        style.interaction.selectable_labels = false;
+        style.interaction.tooltip_delay = 0.15;
+        style.interaction.show_tooltips_only_when_still = false;
+    });
+}

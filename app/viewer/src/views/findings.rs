@@ -1,0 +1,199 @@
+//! The findings, worst first, and how far the numbers can be trusted.
+
+use eframe::egui::accesskit::Role;
+use eframe::egui::{
+    Align, Color32, Frame, Label, Layout, Rect, ScrollArea, Sense, Stroke, Ui, UiBuilder,
+    WidgetInfo,
+};
+use lanescope_analysis::{Finding, Kind, local_bytes, report, words};
+use lanescope_trace::Launch;
+
+use super::{Scene, View, describe};
+use crate::selection::{Choice, findings_and_notes};
+use crate::side::Shown;
+use crate::theme::{self, BODY, GAP, Palette, SMALL};
+use crate::widgets::pane::{badge, within};
+use crate::widgets::text::{paragraph, prose, styled};
+
+/// Bugs and waste differ in shape as well as in colour.
+pub fn mark(palette: &Palette, kind: Kind) -> (&'static str, Color32) {
+    if kind.is_bug() { ("●", palette.bug) } else { ("▲", palette.warning) }
+}
+
+pub fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
+    let body = scene.pane(ui, rect, View::Overview, "Findings", None, |_, _| {});
+    within(ui, body, "findings", |ui| {
+        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+            let palette = Palette::of(ui);
+            for side in 0..scene.sides.len() {
+                if scene.sides.len() > 1 {
+                    ui.add_space(GAP / 2.0);
+                    ui.horizontal(|ui| {
+                        badge(ui, side);
+                        ui.add(
+                            Label::new(styled(
+                                scene.sides[side].launch().name(),
+                                theme::strong(BODY),
+                                palette.sides[side],
+                            ))
+                            .truncate(),
+                        );
+                    });
+                }
+                if let Some(index) = list(ui, scene.sides[side], &scene.name("Finding", side)) {
+                    scene.choose(side, Choice::Finding(index));
+                }
+            }
+            if let Some(comparison) = scene.comparison {
+                section(ui, "A against B");
+                paragraph(
+                    ui,
+                    &comparison.outputs.verdict,
+                    if comparison.outputs.equal { palette.good } else { palette.bug },
+                );
+            }
+            for shown in &scene.sides {
+                section(ui, if scene.sides.len() > 1 { shown.launch().name() } else { "Launch" });
+                facts(ui, shown);
+            }
+        });
+    });
+}
+
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(GAP);
+    ui.label(styled(title, theme::strong(SMALL + 1.0), Palette::of(ui).weak));
+}
+
+fn list(ui: &mut Ui, shown: &Shown, name: &str) -> Option<usize> {
+    let (palette, analysis, mut clicked) = (Palette::of(ui), &shown.analysis, None);
+    if analysis.findings.is_empty() {
+        paragraph(
+            ui,
+            &format!("✓ No findings in {}.", words::coverage(shown.launch())),
+            palette.good,
+        );
+    }
+    for (index, finding) in findings_and_notes(analysis).enumerate() {
+        if index == analysis.findings.len() {
+            section(ui, "Harmless or intended");
+        }
+        let is_selected = shown.selection.finding == Some(index);
+        let tone = if index < analysis.findings.len() {
+            mark(palette, finding.kind)
+        } else {
+            ("◆", palette.faint)
+        };
+        let detail = if is_selected {
+            Detail::All
+        } else if index < analysis.findings.len() {
+            Detail::Cost
+        } else {
+            Detail::None
+        };
+        clicked =
+            clicked.or(card(ui, shown.launch(), finding, name, tone, detail).then_some(index));
+    }
+    clicked
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    None,
+    Cost,
+    /// It is the selected one.
+    All,
+}
+
+/// Says whether it was clicked.
+pub fn card(
+    ui: &mut Ui,
+    launch: &Launch,
+    finding: &Finding,
+    name: &str,
+    (mark, colour): (&str, Color32),
+    detail: Detail,
+) -> bool {
+    let (palette, place) = (Palette::of(ui), describe::line(launch, finding.at.into()));
+    let scope = ui.scope_builder(UiBuilder::new().sense(Sense::click()), |ui| {
+        let (fill, border) = match detail {
+            Detail::All => (palette.selected, palette.accent),
+            _ if ui.response().hovered() => (palette.raised, palette.faint),
+            _ => (palette.raised, palette.raised),
+        };
+        Frame::new()
+            .fill(fill)
+            .stroke(Stroke::new(1.0, border))
+            .corner_radius(5.0)
+            .inner_margin(GAP)
+            .show(ui, |ui| {
+                ui.horizontal(|ui| {
+                    ui.spacing_mut().item_spacing.x = GAP * 0.75;
+                    ui.label(styled(mark, theme::text(SMALL), colour));
+                    ui.label(styled(finding.kind.label(), theme::strong(BODY), palette.text));
+                    ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                        ui.add(
+                            Label::new(styled(&place, theme::text(SMALL + 1.0), palette.weak))
+                                .truncate(),
+                        )
+                    });
+                });
+                let cost = if launch.is_sampled() {
+                    format!("{} (In the sample.)", finding.cost)
+                } else {
+                    finding.cost.clone()
+                };
+                match detail {
+                    Detail::None => {}
+                    Detail::Cost => drop(paragraph(ui, &cost, palette.weak)),
+                    Detail::All => {
+                        paragraph(ui, &finding.cause, palette.text);
+                        paragraph(ui, &cost, colour.lerp_to_gamma(palette.text, 0.15));
+                        finding.advice.iter().for_each(|advice| {
+                            drop(paragraph(ui, &format!("→ {advice}"), palette.text))
+                        });
+                    }
+                }
+            });
+    });
+    scope.response.widget_info(|| {
+        WidgetInfo::selected(
+            Role::Button,
+            true,
+            detail == Detail::All,
+            format!("{name}: {} at {place}", finding.kind.label()),
+        )
+    });
+    scope.response.clicked()
+}
+
+fn facts(ui: &mut Ui, shown: &Shown) {
+    let (palette, launch, model) = (Palette::of(ui), shown.launch(), &shown.analysis.model);
+    let (info, geometry, local) = (&launch.info, &launch.info.geometry, local_bytes(launch));
+    let mut fact =
+        |text: String, colour| ui.add(Label::new(prose(&text, SMALL + 0.5, colour)).wrap());
+    let sizes =
+        [words::extents(geometry, geometry.global()), words::extents(geometry, geometry.local)];
+    fact(
+        format!("`{}` on {} items, in groups of {}.", info.kernel, sizes[0], sizes[1]),
+        palette.weak,
+    );
+    if let Some(groups) = model.resident_groups(geometry.items(), local).filter(|_| local > 0) {
+        fact(
+            format!(
+                "{} of local memory; at most {} on a compute unit.",
+                words::bytes(local),
+                words::counted(groups, "group")
+            ),
+            palette.weak,
+        );
+    }
+    if let Some(timing) = &info.timing {
+        fact(format!("Measured {} on {}.", words::timing(timing), info.device), palette.weak);
+    }
+    fact(
+        report::verification(launch),
+        if info.verified == Some(true) { palette.weak } else { palette.warning },
+    );
+    report::caveats(launch).into_iter().for_each(|caveat| drop(fact(caveat, palette.warning)));
+}

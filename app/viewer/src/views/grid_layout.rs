@@ -1,0 +1,134 @@
+//! Where each group and item goes on a plane.
+//!
+//! A group is a tile. In two dimensions tiles lie as the groups do. In one, a group wraps into
+//! rows of a warp each, and the groups wrap too. In three, a group's planes are stacked within
+//! its tile, and the planes of groups lie side by side with a tile's gap between them.
+
+use lanescope_trace::Geometry;
+
+/// The shape to aim for, as width over height.
+const ASPECT: f64 = 1.6;
+
+#[derive(Clone, Copy)]
+pub struct GridLayout {
+    pub geometry: Geometry,
+    /// Cells in a tile.
+    pub tile: [u32; 2],
+    pub tiles: [u32; 2],
+    /// Tiles from one plane of groups to the next.
+    pub plane: [u32; 2],
+    planes_across: u32,
+}
+
+impl GridLayout {
+    pub fn new(geometry: Geometry, warp: usize) -> Self {
+        let ([across, down, deep], items) = (geometry.groups, geometry.items() as u32);
+        let width =
+            if geometry.dimensions == 1 { items.min(warp as u32) } else { geometry.local[0] };
+        let tile = [width, items.div_ceil(width)];
+        let columns = |count: u32, [width, height]: [f64; 2]| {
+            ((f64::from(count) * ASPECT * height / width).sqrt().ceil() as u32).clamp(1, count)
+        };
+        if geometry.dimensions == 1 {
+            let columns = columns(across, tile.map(f64::from)).next_power_of_two().min(across);
+            let tiles = [columns, across.div_ceil(columns)];
+            return Self { geometry, tile, tiles, plane: tiles, planes_across: 1 };
+        }
+        let gap = u32::from(deep > 1);
+        let plane = [across + gap, down + gap];
+        let planes_across =
+            columns(deep, [0, 1].map(|axis| f64::from(plane[axis]) * f64::from(tile[axis])));
+        let tiles = [planes_across * plane[0] - gap, deep.div_ceil(planes_across) * plane[1] - gap];
+        Self { geometry, tile, tiles, plane, planes_across }
+    }
+
+    pub fn cells(&self, axis: usize) -> u64 {
+        u64::from(self.tiles[axis]) * u64::from(self.tile[axis])
+    }
+
+    pub fn tile_of(&self, group: u32) -> [u32; 2] {
+        let [x, y, z] = self.geometry.group_id(group);
+        match self.geometry.dimensions {
+            1 => [x % self.tiles[0], x / self.tiles[0]],
+            _ => [
+                z % self.planes_across * self.plane[0] + x,
+                z / self.planes_across * self.plane[1] + y,
+            ],
+        }
+    }
+
+    pub fn group_at(&self, [column, row]: [u32; 2]) -> Option<u32> {
+        let [across, down, deep] = self.geometry.groups;
+        let [x, y, z] = match self.geometry.dimensions {
+            1 => [row.checked_mul(self.tiles[0])?.checked_add(column)?, 0, 0],
+            _ => [
+                column % self.plane[0],
+                row % self.plane[1],
+                row / self.plane[1] * self.planes_across + column / self.plane[0],
+            ],
+        };
+        (x < across && y < down && z < deep).then(|| (z * down + y) * across + x)
+    }
+
+    pub fn cell_of(&self, group: u32, item: usize) -> [u64; 2] {
+        let (tile, within) =
+            (self.tile_of(group), [item as u32 % self.tile[0], item as u32 / self.tile[0]]);
+        [0, 1].map(|axis| {
+            u64::from(tile[axis]) * u64::from(self.tile[axis]) + u64::from(within[axis])
+        })
+    }
+
+    pub fn item_at(&self, cell: [u64; 2]) -> Option<(u32, usize)> {
+        let [x, y] = [0, 1].map(|axis| (cell[axis] % u64::from(self.tile[axis])) as usize);
+        let group =
+            self.group_at([0, 1].map(|axis| (cell[axis] / u64::from(self.tile[axis])) as u32))?;
+        Some((group, y * self.tile[0] as usize + x))
+            .filter(|&(_, item)| item < self.geometry.items())
+    }
+
+    pub fn titles(&self) -> [&'static str; 2] {
+        match self.geometry.dimensions {
+            1 => ["group, from the row's first", "row's first group"],
+            2 => ["global id x", "global id y"],
+            _ => ["group x, in each plane z", "group y"],
+        }
+    }
+
+    /// The cells between an axis's finest ticks.
+    pub fn pitch(&self, axis: usize) -> u64 {
+        if self.geometry.dimensions == 2 { 1 } else { self.tile[axis].into() }
+    }
+
+    pub fn label(&self, axis: usize, cell: u64) -> Option<String> {
+        let tile = cell / u64::from(self.tile[axis]);
+        let value = match (self.geometry.dimensions, axis) {
+            (1, 0) => tile,
+            (1, _) => tile * u64::from(self.tiles[0]),
+            (2, _) => cell.wrapping_add(self.geometry.offset[axis]),
+            _ => Some(tile % u64::from(self.plane[axis]))
+                .filter(|&group| group < self.geometry.groups[axis].into())?,
+        };
+        Some(value.to_string())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_item_has_a_cell_of_its_own() {
+        for (dimensions, groups, local) in
+            [(1, [37, 1, 1], [72, 1, 1]), (2, [3, 5, 1], [12, 6, 1]), (3, [2, 3, 7], [4, 2, 3])]
+        {
+            let geometry = Geometry { dimensions, groups, local, offset: [0; 3] };
+            let layout = GridLayout::new(geometry, 32);
+            let cells =
+                (0..layout.cells(1)).flat_map(|y| (0..layout.cells(0)).map(move |x| [x, y]));
+            let found: Vec<_> =
+                cells.filter_map(|cell| Some((cell, layout.item_at(cell)?))).collect();
+            assert_eq!(found.len() as u64, geometry.group_count() * geometry.items() as u64);
+            assert!(found.iter().all(|&(cell, (group, item))| layout.cell_of(group, item) == cell));
+        }
+    }
+}

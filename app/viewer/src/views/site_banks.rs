@@ -1,0 +1,101 @@
+//! A local site's requests against the banks.
+
+use std::sync::Arc;
+
+use eframe::egui::Ui;
+use lanescope_analysis::views::SiteBanks;
+use lanescope_analysis::words::{count, counted};
+
+use super::{Scene, describe};
+use crate::selection::Choice;
+use crate::theme::Palette;
+use crate::widgets::heatmap::Heatmap;
+use crate::widgets::plane::{Axis, Plane, Zoom};
+use crate::widgets::{legend, text};
+
+pub struct SiteData {
+    banks: SiteBanks,
+    heatmap: Option<Arc<Heatmap>>,
+    /// The most passes in which one bank is busy.
+    pub top: u32,
+}
+
+impl SiteData {
+    pub fn new(banks: SiteBanks, width: usize) -> Self {
+        // One tile, with a row for each request.
+        let values = banks
+            .busy
+            .iter()
+            .map(|&passes| if passes == 0 { Heatmap::ABSENT } else { passes as f32 });
+        let shape = [[1, 1], [width as u32, banks.requests.len().max(1) as u32]];
+        Self {
+            heatmap: Heatmap::new(shape, [values.len(), 1], &[0], values),
+            top: banks.busy.iter().copied().max().unwrap_or(0),
+            banks,
+        }
+    }
+
+    pub fn show(&self, ui: &mut Ui, scene: &mut Scene, side: usize, top: u32) {
+        let (palette, name, banks) =
+            (Palette::of(ui), scene.name("Site matrix", side), &self.banks);
+        let shown = &scene.sides[side];
+        let (launch, model, filter) =
+            (shown.launch(), &shown.analysis.model, shown.selection.filter);
+        let all = if banks.is_truncated { "The first" } else { "All" };
+        let scope = describe::part(
+            launch,
+            &lanescope_analysis::Filter { group: filter.group, ..Default::default() },
+        );
+        text::line(
+            ui,
+            &format!("{all} {} in {scope}", counted(banks.requests.len() as u64, "request")),
+            palette.weak,
+        );
+        let room = legend::row(ui, |ui| {
+            legend::scale(ui, 1, top.into(), "passes");
+            legend::swatch(ui, palette.absent, "idle");
+        });
+        let axes =
+            [Axis::counting("bank", model.banks), Axis::counting("request", banks.requests.len())];
+        let plane = Plane::new(ui, room, &name, axes, Zoom::Along(1), &mut scene.state.site);
+        self.heatmap
+            .iter()
+            .for_each(|heatmap| heatmap.paint(ui, &plane, [1, top.into()], scene.format));
+
+        let is_shown = |request: &lanescope_analysis::Witness| {
+            shown.cursor.is_some_and(|cursor| {
+                cursor.step == request.step && cursor.item / model.warp == request.item / model.warp
+            })
+        };
+        if let Some(row) = banks.requests.iter().position(is_shown) {
+            plane.outline(palette, plane.rect([0, row as u64], [model.banks as u64, 1]));
+        }
+        if let Some(bank) = filter.bank {
+            plane.outline(palette, plane.rect([bank as u64, 0], [1, banks.requests.len() as u64]));
+        }
+        let at = |[bank, row]: [u64; 2]| {
+            Some((bank as usize, row as usize, *banks.requests.get(row as usize)?))
+        };
+        if let Some((bank, row, request)) = plane.hovered().and_then(at) {
+            text::tooltip(
+                &plane.response,
+                &[
+                    format!(
+                        "Bank {bank} is busy for `{}` of the request's {}",
+                        banks.busy[row * model.banks + bank],
+                        counted(banks.passes[row].into(), "pass")
+                    ),
+                    format!(
+                        "Request {}: warp {} of {}",
+                        count(row as u64),
+                        request.item / model.warp,
+                        describe::group(launch, request.group)
+                    ),
+                ],
+            );
+        }
+        if let Some((.., request)) = plane.clicked().and_then(at) {
+            scene.choose(side, Choice::Request(request));
+        }
+    }
+}

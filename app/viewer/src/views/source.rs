@@ -1,0 +1,298 @@
+//! The source, with each line's heat and number.
+
+use eframe::egui::accesskit::Role;
+use eframe::egui::{
+    Align2, ComboBox, Rect, Response, ScrollArea, Sense, Stroke, Ui, WidgetInfo, pos2, vec2,
+};
+use lanescope_analysis::{Line, Measure, words};
+use lanescope_trace::{FileId, Launch};
+
+use super::highlight::Highlighted;
+use super::{Scene, View, describe};
+use crate::selection::Choice;
+use crate::side::Shown;
+use crate::theme::{self, BODY, GAP, Palette, SMALL};
+use crate::widgets::pane::within;
+use crate::widgets::{legend, text};
+
+pub const ROW_HEIGHT: f32 = 17.0;
+const HEAT_WIDTH: f32 = 50.0;
+/// More unused lines in a row than this are folded away.
+const SHORT_RUN: usize = 3;
+
+enum Row {
+    Code {
+        line: Line,
+        code: Highlighted,
+        is_used: bool,
+    },
+    /// A file's name, or a fold.
+    Note(String),
+}
+
+pub struct Listing {
+    rows: Vec<Row>,
+    longest: usize,
+    digits: usize,
+}
+
+impl Listing {
+    pub fn new(launch: &Launch) -> Self {
+        let mut rows = Vec::new();
+        for (file, source) in (0..).map(FileId).zip(&launch.sources) {
+            if file.0 > 0 && launch.sites.iter().all(|site| site.at.file != file) {
+                continue;
+            }
+            rows.extend((file.0 > 0).then(|| Row::Note(source.name.clone())));
+            let lines: Vec<_> = (1..)
+                .zip(source.text.lines())
+                .map(|(number, text)| (number, text, source.is_used(number)))
+                .collect();
+            let mut in_comment = false;
+            for run in lines.chunk_by(|a, b| a.2 == b.2) {
+                let code = |&(number, text, is_used)| Row::Code {
+                    line: Line { file, number },
+                    code: Highlighted::new(text, &mut in_comment),
+                    is_used,
+                };
+                let code: Vec<_> = run.iter().map(code).collect();
+                match run[0].2 || run.len() <= SHORT_RUN {
+                    true => rows.extend(code),
+                    false => rows.push(Row::Note(format!(
+                        "{} lines that this launch does not use",
+                        run.len()
+                    ))),
+                }
+            }
+        }
+        let code = || {
+            rows.iter().filter_map(|row| {
+                if let Row::Code { line, code, .. } = row { Some((line, code)) } else { None }
+            })
+        };
+        let longest = code()
+            .map(|(_, code)| code.text.len() + 3 * code.text.matches('\t').count())
+            .max()
+            .unwrap_or(0);
+        let digits = code().map(|(line, _)| line.number).max().unwrap_or(1).ilog10() as usize + 1;
+        Self { rows, longest, digits }
+    }
+}
+
+pub fn measure_menu(ui: &mut Ui, measure: &mut Measure) {
+    let menu = ComboBox::from_id_salt("measure")
+        .selected_text(measure.label())
+        .height(400.0)
+        .show_ui(ui, |ui| {
+            for &choice in Measure::ALL {
+                ui.selectable_value(measure, choice, choice.label())
+                    .on_hover_text(choice.explanation());
+            }
+        });
+    menu.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, "Metric"));
+}
+
+/// A line's number on its heat.
+pub fn heat_cell(ui: &Ui, cell: Rect, value: u64, top: u64) {
+    let palette = Palette::of(ui);
+    let fill = palette.heat(value as f32 / top as f32);
+    ui.painter().rect_filled(cell.shrink2(vec2(0.0, 1.0)), 3.0, fill);
+    ui.painter().text(
+        cell.right_center() - vec2(4.0, 0.0),
+        Align2::RIGHT_CENTER,
+        words::brief(value as f64),
+        theme::code(SMALL + 1.0),
+        palette.on(fill),
+    );
+}
+
+pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
+    let measure = *scene.measure;
+    let values: Vec<_> = scene
+        .sides
+        .iter()
+        .map(|shown| shown.profile().measured_lines(shown.launch(), measure))
+        .collect();
+    let top = values.iter().flat_map(|lines| lines.values()).copied().max().unwrap_or(0).max(1);
+    for (side, &rect) in rects.iter().enumerate() {
+        let title = scene.sides[side].launch().sources[0].name.clone();
+        let body = scene.pane(ui, rect, View::Source, &title, Some(side), |ui, scene| {
+            measure_menu(ui, scene.measure)
+        });
+        let Some(listing) = scene.sides[side].listing(scene.pace) else { continue };
+        let (shown, name) = (&*scene.sides[side], scene.name("Source", side));
+        let selected = shown.selection.filter.line;
+        let must_scroll =
+            std::mem::replace(&mut scene.state.scrolled_to[side], selected) != selected;
+        let clicked = within(ui, body, &name, |ui| {
+            let room = legend::row(ui, |ui| {
+                legend::scale(
+                    ui,
+                    0,
+                    top,
+                    &format!(
+                        "{} in {}",
+                        measure.unit(),
+                        describe::part(shown.launch(), &shown.selection.filter)
+                    ),
+                );
+            });
+            let rows = Rows { shown, listing: &listing, values: &values[side], top, name: &name };
+            within(ui, room, "rows", |ui| rows.show(ui, must_scroll))
+        });
+        if let Some(line) = clicked {
+            scene.choose(side, Choice::Line((Some(line) != selected).then_some(line)));
+        }
+    }
+}
+
+struct Rows<'a> {
+    shown: &'a Shown,
+    listing: &'a Listing,
+    values: &'a std::collections::BTreeMap<Line, u64>,
+    top: u64,
+    name: &'a str,
+}
+
+impl Rows<'_> {
+    fn show(&self, ui: &mut Ui, must_scroll: bool) -> Option<Line> {
+        let (palette, rows) = (Palette::of(ui), &self.listing.rows);
+        let letter = ui.fonts_mut(|fonts| fonts.glyph_width(&theme::code(BODY), '0'));
+        let gutter = HEAT_WIDTH + GAP * 2.5 + letter * self.listing.digits as f32;
+        let width = ui.available_width().max(gutter + letter * self.listing.longest as f32 + GAP);
+        let selected = rows.iter().position(|row| matches!(row, Row::Code { line, .. } if Some(*line) == self.shown.selection.filter.line));
+        ui.spacing_mut().item_spacing.y = 0.0;
+        let mut clicked = None;
+        ScrollArea::both().auto_shrink(false).animated(false).show_rows(
+            ui,
+            ROW_HEIGHT,
+            rows.len(),
+            |ui, range| {
+                if let Some(row) = selected.filter(|_| must_scroll) {
+                    let top = ui.cursor().top() + (row as f32 - range.start as f32) * ROW_HEIGHT;
+                    let target = Rect::from_x_y_ranges(
+                        ui.clip_rect().shrink(GAP).x_range(),
+                        top..=top + ROW_HEIGHT,
+                    );
+                    if !ui.clip_rect().contains_rect(target) {
+                        ui.scroll_to_rect(target, Some(eframe::egui::Align::Center));
+                    }
+                }
+                for row in &rows[range] {
+                    let (rect, response) = ui.allocate_exact_size(
+                        vec2(width, ROW_HEIGHT),
+                        if matches!(row, Row::Note(_)) { Sense::hover() } else { Sense::click() },
+                    );
+                    let start = rect.left_center() + vec2(gutter, 0.0);
+                    match row {
+                        Row::Note(note) => drop(ui.painter().text(
+                            start,
+                            Align2::LEFT_CENTER,
+                            format!("··· {note}"),
+                            theme::text(SMALL),
+                            palette.faint,
+                        )),
+                        Row::Code { line, code, is_used } => {
+                            self.gutter(ui, &response, *line, gutter);
+                            let galley = ui.painter().layout_job(code.layout(palette, !is_used));
+                            ui.painter().galley(
+                                start - vec2(0.0, galley.size().y / 2.0),
+                                galley,
+                                palette.text,
+                            );
+                            self.underline(
+                                ui,
+                                *line,
+                                &code.text,
+                                pos2(start.x, rect.bottom() - 1.0),
+                                letter,
+                            );
+                            clicked = clicked.or(response.clicked().then_some(*line));
+                        }
+                    }
+                }
+            },
+        );
+        clicked
+    }
+
+    fn gutter(&self, ui: &Ui, response: &Response, line: Line, width: f32) {
+        let (palette, painter, rect) = (Palette::of(ui), ui.painter(), response.rect);
+        let (value, is_selected) =
+            (self.values.get(&line), self.shown.selection.filter.line == Some(line));
+        if is_selected || response.hovered() {
+            painter.rect_filled(
+                rect,
+                3.0,
+                if is_selected { palette.selected } else { palette.raised },
+            );
+        }
+        if let Some(&value) = value {
+            heat_cell(
+                ui,
+                Rect::from_min_size(rect.min, vec2(HEAT_WIDTH, ROW_HEIGHT)),
+                value,
+                self.top,
+            );
+        }
+        let finding =
+            self.shown.analysis.findings.iter().find(|finding| Line::from(finding.at) == line);
+        let (mark, colour) = finding
+            .map_or(("", palette.faint), |finding| super::findings::mark(palette, finding.kind));
+        painter.text(
+            rect.left_center() + vec2(width - GAP * 1.75, 0.0),
+            Align2::RIGHT_CENTER,
+            line.number,
+            theme::code(BODY),
+            colour,
+        );
+        painter.text(
+            rect.left_center() + vec2(width - GAP, 0.0),
+            Align2::CENTER_CENTER,
+            mark,
+            theme::text(SMALL - 3.0),
+            colour,
+        );
+
+        let launch = self.shown.launch();
+        let number = value.map_or(String::new(), |&value| format!(": {}", words::count(value)));
+        response.widget_info(|| {
+            WidgetInfo::selected(
+                Role::Button,
+                true,
+                is_selected,
+                format!("{} {}{number}", self.name, describe::line(launch, line)),
+            )
+        });
+        if response.hovered()
+            && let Some(metrics) = self.shown.profile().lines(launch).get(&line)
+        {
+            let heading = format!(
+                "{}, in {}",
+                text::capitalised(&describe::line(launch, line)),
+                describe::part(launch, &self.shown.selection.filter)
+            );
+            let rows = metrics
+                .iter()
+                .map(|(metric, value)| format!("`{metric:<24}{:>14}`", words::count(value)));
+            text::tooltip(response, &std::iter::once(heading).chain(rows).collect::<Vec<_>>());
+        }
+    }
+
+    /// Marks the site of the request that the other views show.
+    fn underline(&self, ui: &Ui, line: Line, code: &str, start: eframe::egui::Pos2, letter: f32) {
+        let launch = self.shown.launch();
+        let site = self.shown.cursor.map(|cursor| launch.site(launch.steps.get(cursor.step).site));
+        let Some(site) = site.filter(|site| Line::from(site.at) == line) else { return };
+        let x = |byte: u32| {
+            let before = &code[..code.floor_char_boundary(byte as usize)];
+            start.x + letter * (before.chars().count() + 3 * before.matches('\t').count()) as f32
+        };
+        let first = site.at.column.saturating_sub(1);
+        ui.painter().hline(
+            x(first)..=x(first.saturating_add(site.length)),
+            start.y,
+            Stroke::new(1.5, Palette::of(ui).accent),
+        );
+    }
+}

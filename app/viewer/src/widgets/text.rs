@@ -1,0 +1,58 @@
+//! Sentences in which `code` is set in the fixed font.
+
+use eframe::egui::text::LayoutJob;
+use eframe::egui::{Align, Color32, FontId, Label, Response, RichText, TextFormat, Ui};
+
+use crate::theme::{self, BODY, Palette};
+
+pub fn prose(text: &str, size: f32, colour: Color32) -> LayoutJob {
+    let mut job = LayoutJob::default();
+    for (index, part) in text.split('`').enumerate() {
+        let font = if index % 2 == 0 { theme::text(size) } else { theme::code(size) };
+        job.append(
+            part,
+            0.0,
+            TextFormat {
+                valign: Align::Center,
+                line_height: Some(size * 1.35),
+                ..TextFormat::simple(font, colour)
+            },
+        );
+    }
+    job
+}
+
+pub fn paragraph(ui: &mut Ui, text: &str, colour: Color32) -> Response {
+    ui.add(Label::new(prose(text, BODY - 0.5, colour)).wrap())
+}
+
+/// One line, cut short if it must be; hovering shows it whole.
+pub fn line(ui: &mut Ui, text: &str, colour: Color32) -> Response {
+    ui.add(Label::new(prose(text, BODY - 1.0, colour)).truncate())
+}
+
+pub fn styled(text: impl Into<String>, font: FontId, colour: Color32) -> RichText {
+    RichText::new(text).font(font).color(colour)
+}
+
+/// A tooltip at the pointer. The first line is its heading.
+pub fn tooltip(response: &Response, lines: &[String]) {
+    response.clone().on_hover_ui_at_pointer(|ui| {
+        let palette = Palette::of(ui);
+        for (index, text) in lines.iter().enumerate() {
+            ui.add(
+                Label::new(prose(
+                    text,
+                    BODY - 1.0,
+                    if index == 0 { palette.text } else { palette.weak },
+                ))
+                .extend(),
+            );
+        }
+    });
+}
+
+pub fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}

@@ -1,0 +1,48 @@
+//! The desktop window, and what it remembers between runs.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use eframe::egui::{Ui, ViewportBuilder};
+
+use crate::{Error, Host, Opened, Viewer};
+
+const RECENT: &str = "recent";
+
+/// Returns when the window is closed.
+pub fn run(sides: Vec<Opened>, host: Arc<dyn Host>) -> Result<(), Error> {
+    let viewport = ViewportBuilder::default()
+        .with_app_id("lanescope")
+        .with_inner_size([1440.0, 860.0])
+        .with_min_inner_size([1000.0, 600.0]);
+    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let create = |context: &eframe::CreationContext| {
+        Viewer::prepare(&context.egui_ctx);
+        let mut viewer = Viewer::new(sides, host);
+        viewer.format =
+            context.wgpu_render_state.as_ref().map_or(viewer.format, |state| state.target_format);
+        let recent: Vec<PathBuf> = context
+            .storage
+            .and_then(|storage| eframe::get_value(storage, RECENT))
+            .unwrap_or_default();
+        recent
+            .into_iter()
+            .filter(|path| path.exists())
+            .for_each(|path| viewer.remember(usize::MAX, path));
+        Ok(Box::new(viewer) as Box<dyn eframe::App>)
+    };
+    eframe::run_native("Lanescope", options, Box::new(create)).map_err(|error| match error {
+        eframe::Error::Wgpu(cause) => Error::Graphics(cause.to_string()),
+        other => Error::Window(other.to_string()),
+    })
+}
+
+impl eframe::App for Viewer {
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.ui(ui);
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        eframe::set_value(storage, RECENT, &self.recent);
+    }
+}
