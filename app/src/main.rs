@@ -7,14 +7,26 @@ mod pick;
 mod recording;
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 
 use cli::{Cli, Command};
 
 fn main() -> ExitCode {
+    if !commands::view::has_display() {
+        // Mesa would look for a compositor to choose an adapter by, and print an error.
+        // SAFETY: no other thread has started.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
     let Cli { traces, command } = Cli::parse();
+    if let Some(word) =
+        traces.first().filter(|word| !word.contains(['.', '/', '@']) && !Path::new(word).exists())
+    {
+        Cli::command().error(ErrorKind::InvalidSubcommand, format!("`{word}` is neither a command nor a file; `lanescope --help` lists the commands")).exit();
+    }
     let outcome = match command {
         None => commands::view::open(&traces),
         Some(Command::Demo(demo)) => commands::demo::run(&demo),

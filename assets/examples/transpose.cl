@@ -1,8 +1,6 @@
 // Transposes an n x n matrix. Each group of 32 x 8 items moves one 32 x 32 tile.
 
 __kernel void naive(__global const float *in, __global float *out, int n) {
-    #pragma lanescope shape(in, n, n)
-    #pragma lanescope shape(out, n, n)
     int x = get_local_id(0), y = get_local_id(1);
     int left = get_group_id(0) * 32, top = get_group_id(1) * 32;
 
@@ -11,8 +9,6 @@ __kernel void naive(__global const float *in, __global float *out, int n) {
 }
 
 __kernel void tiled(__global const float *in, __global float *out, int n) {
-    #pragma lanescope shape(in, n, n)
-    #pragma lanescope shape(out, n, n)
 #if PADDED
     __local float tile[32][33];
 #else

@@ -103,7 +103,9 @@ named_enum! {
     pub enum GapReason {
         /// The compiler cannot see into it.
         Untraceable = "untraceable",
-        /// A `record` annotation leaves something out.
+        /// Items that had overrun too often left this loop early.
+Abandoned = "abandoned",
+/// A `record` annotation leaves something out.
         Narrowed = "narrowed",
         /// As `Narrowed`, and stores to local memory may be among what is left out.
         NarrowedLocal = "narrowed-local",

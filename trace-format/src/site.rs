@@ -136,7 +136,9 @@ named_enum! {
         Padded = "padded",
         /// One side of an async copy, with its elements dealt out to the items in turn.
         Copy = "copy",
-        CompareExchange = "compare-exchange",
+        /// A plain load whose value a compare-and-swap is told to expect.
+Expected = "expected",
+CompareExchange = "compare-exchange",
         /// An atomic that only reads.
         Read = "read",
         /// An atomic that replaces the value whatever it was.

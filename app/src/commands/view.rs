@@ -1,6 +1,5 @@
 //! The window, and pictures of it.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
@@ -33,11 +32,6 @@ pub fn opened(picks: &[Pick]) -> Vec<Opened> {
 }
 
 fn read(argument: &str) -> Result<Pick> {
-    let is_word = !argument.contains(['.', '/', '@']) && !Path::new(argument).exists();
-    ensure!(
-        !is_word,
-        "`{argument}` is neither a command nor a file; `lanescope --help` lists the commands"
-    );
     let pick = Pick::read(argument)?;
     ensure!(!pick.launches.is_empty(), "{argument} holds no launch");
     Ok(pick)

@@ -179,7 +179,7 @@ impl Shown {
         self.grid.get(pace, (filter, measure), move || GridData::new(&analysis, measure, filter))
     }
 
-    /// The requests of the cursor's site in the cursor's group, if it is a local access.
+    /// The requests of the cursor's site, if it is a local access.
     pub fn site_banks(&mut self, pace: &Pace) -> Option<Arc<SiteData>> {
         let (cursor, analysis) = (self.cursor?, self.analysis.clone());
         let site = self.launch().steps.get(cursor.step).site;

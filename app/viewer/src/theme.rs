@@ -124,7 +124,7 @@ const DARK: Palette = Palette {
     constant: hex(0xcc79a7),
     branch: hex(0x6a7280),
     gradient: &colorous::INFERNO,
-    gradient_range: [0.27, 0.92],
+    gradient_range: [0.33, 0.93],
 };
 
 impl Palette {

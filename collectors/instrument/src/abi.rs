@@ -27,6 +27,9 @@ pub const CUT: Probe = Probe(0xfffd);
 /// The slot of a group that runs without recording.
 pub const UNRECORDED: u32 = u32::MAX;
 
+/// After this many suppressed accesses, an item leaves every loop that has no barrier.
+pub const PATIENCE: u32 = 8192;
+
 /// Bytes to allocate past the end of each buffer and local argument. Access to a component moves
 /// its whole vector, and a pointer one past the end must not lead into the next object.
 pub const PADDING: usize = 128;

@@ -18,6 +18,8 @@ pub struct Instrumented {
     pub gaps: Vec<Gap>,
     /// Accesses whose bounds are checked, but which annotations may keep out of the trace.
     pub unrecorded: Vec<(Probe, Location)>,
+    /// Loops whose probe faults if an item gives up on them, after [`crate::abi::PATIENCE`].
+    pub loops: Vec<(Probe, Location)>,
     pub control: Control,
 }
 

@@ -1,13 +1,17 @@
 /* Lanescope's runtime. Each work-item appends events to chunks of one shared buffer.
    The layouts of the three buffers are described in abi.rs. */
 
+#if __OPENCL_C_VERSION__ >= 120
 #define __ls_INLINE static inline __attribute__((always_inline))
 #define __ls_RARE static __attribute__((noinline))
+#else
+#define __ls_INLINE __attribute__((always_inline))
+#define __ls_RARE __attribute__((noinline))
+#endif
 
 /* What a hook does besides checking bounds. */
 #define __ls_RECORD 1
-#define __ls_REPORT 2
-#define __ls_WRITE 4
+#define __ls_WRITE 2
 
 /* Flags in a group's report. */
 #define __ls_OVERRAN 2
@@ -26,6 +30,7 @@ typedef struct {
     __global ulong *events;
     __global uint *control;
     __global const ulong *plan;
+    /* Two sinks, and then the local variables of kernels that are called. */
     __local char *sink;
     __local uint *ballot;
     __private __ls_objects *objects;
@@ -37,6 +42,8 @@ typedef struct {
     uint wait;
     /* A hash of which barriers it truly reached. */
     uint history;
+    /* Accesses of its that were suppressed. */
+    uint overruns;
 } __ls_state;
 
 typedef __private __ls_state *__ls_self;
@@ -133,6 +140,15 @@ __ls_INLINE int __ls_test(__ls_self self, uint probe, int outcome) {
     return outcome;
 }
 
+/* Suppressed loads give 0, so a search that runs off its buffer might never end. */
+__ls_INLINE int __ls_trip(__ls_self self, uint probe, int outcome) {
+    if (self->overruns >= __ls_PATIENCE && outcome) {
+        __ls_fault(self, probe, __ls_OVERRAN);
+        outcome = 0;
+    }
+    return __ls_test(self, probe, outcome);
+}
+
 __ls_INLINE int __ls_require(__ls_self self, uint probe, uint flag, int holds) {
     __ls_emit(self, probe, holds);
     if (!holds && !self->wait) __ls_fault(self, probe, flag);
@@ -217,25 +233,33 @@ __ls_INLINE size_t __ls_base(__ls_self self, uint space, uint id) {
     return self->objects->base[id];
 }
 
-/* For a pointer whose object is not known: the one it points into, or else just past. */
-__ls_INLINE uint __ls_find(__ls_self self, uint space, uint id, size_t at) {
+/* For a pointer whose object is not known: the one that it points into or just past. A pointer
+   that does both tells nothing, unless it is itself the address that is `accessed`. */
+__ls_INLINE uint __ls_look_up(__ls_self self, uint space, uint id, size_t at, int accessed) {
 #if __ls_LOOKUP
     if (id != __ls_UNKNOWN) return id;
+    uint past = __ls_UNKNOWN;
     for (uint other = 0; other < __ls_OBJECTS; other++) {
         uint its = self->objects->space[other];
         if (space == __ls_in_generic ? its != __ls_in_global && its != __ls_in_local : its != space) continue;
         ulong offset = (size_t)(at - __ls_base(self, space, other)), size = self->objects->size[other];
-        if (offset < size) return other;
-        if (offset == size) id = other;
+        if (offset < size) id = other;
+        if (offset == size) past = other;
     }
+    if (id == __ls_UNKNOWN) return past;
+    if (past != __ls_UNKNOWN && !accessed) return __ls_UNKNOWN;
 #endif
     return id;
+}
+
+__ls_INLINE uint __ls_find(__ls_self self, uint space, uint id, size_t at) {
+    return __ls_look_up(self, space, id, at, 0);
 }
 
 /* How many bytes from `at` on belong to its object, and the address to record. */
 __ls_INLINE ulong __ls_room(__ls_self self, uint space, uint id, size_t at, __private ulong *address) {
     const long bias = 1L << (__ls_OFFSET_BITS - 1);
-    id = __ls_find(self, space, id, at);
+    id = __ls_look_up(self, space, id, at, 1);
     if (id == __ls_UNKNOWN && (space == __ls_in_generic || (space == __ls_in_constant && __ls_STRINGS)))
         id = __ls_UNNAMED;
     *address = ((ulong)id << __ls_OFFSET_BITS) + bias;
@@ -259,7 +283,10 @@ __ls_HOOK int __ls_check(__ls_self self, uint probe, uint mode, uint space, uint
     ulong address;
     int inside = __ls_room(self, space, id, at, &address) >= bytes;
     if (mode & __ls_RECORD) __ls_emit(self, probe, address);
-    if (!inside && mode & __ls_REPORT) __ls_fault(self, probe, __ls_OVERRAN);
+    if (!inside) {
+        __ls_fault(self, probe, __ls_OVERRAN);
+        self->overruns++;
+    }
     return inside;
 }
 

@@ -15,16 +15,20 @@ pub struct Needs {
     pub snapshots: bool,
     /// The widest access, in bytes.
     pub widest: usize,
+    /// Bytes of local variables that called kernels declare.
+    pub hoisted: usize,
 }
 
 /// Beyond this many probes, inlining every hook costs more in the driver's build than it saves.
 const INLINED_PROBES: usize = 24;
 
 pub fn source(needs: &Needs, control: Control, predicated: bool) -> String {
-    let constants: [(&str, u64); 20] = [
+    let constants: [(&str, u64); 22] = [
         ("OBJECTS", control.objects as u64),
         ("SIZES", abi::Plan::SIZES as u64),
         ("SINK", control.sink_bytes as u64),
+        ("HOISTED", needs.hoisted as u64),
+        ("PATIENCE", abi::PATIENCE.into()),
         ("COUNTER", control.counter() as u64),
         ("FAULTS", control.faults() as u64),
         ("GROUPS", control.groups() as u64),

@@ -19,14 +19,19 @@ pub enum Error {
          which is not checked, can cause this{output}"
     )]
     Crash { doing: String, status: String, output: String },
+    #[error(
+        "the events of item {item} in group {group} do not follow the kernel's control flow. Undefined \
+         behaviour causes this: an overrun of a private array, say, or a variable read before it is set"
+    )]
+    Astray { group: u32, item: usize },
     #[error("{0}")]
     Internal(String),
 }
 
 impl Error {
-    /// Whether the kernel started and did not finish. Other launches may still succeed.
+    /// Whether the kernel started and went wrong. Other launches may still succeed.
     pub fn is_of_the_run(&self) -> bool {
-        matches!(self, Self::Timeout { .. } | Self::Crash { .. })
+        matches!(self, Self::Timeout { .. } | Self::Crash { .. } | Self::Astray { .. })
     }
 }
 

@@ -89,10 +89,7 @@ impl<'a> Regrouper<'a> {
         self.waiting.iter_mut().for_each(Lanes::clear);
         self.scope = Scope { record: kernel.records, only: None, phase: 0 };
         match self.walk(&self.program.functions[kernel.function]).and_then(|()| self.take(END)) {
-            Err(Stop::Lost(item)) => Err(Error::Internal(format!(
-                "the events of item {item} in group {index} do not follow the kernel's control flow. Undefined \
-                 behaviour causes this: an overrun of a private array, say, or a variable read before it is set"
-            ))),
+            Err(Stop::Lost(item)) => Err(Error::Astray { group: index, item }),
             finished => {
                 self.out.steps.end_group(index, finished.is_err());
                 Ok(())

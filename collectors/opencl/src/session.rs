@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use lanescope_instrument::abi::PADDING;
+use lanescope_instrument::abi::{PADDING, PATIENCE};
 use lanescope_instrument::{Clang, Focus, Instrumented, Parsed, Request};
-use lanescope_trace::{Launch, LaunchInfo, Location, ObjectId, Space};
+use lanescope_trace::{Gap, GapReason, Launch, LaunchInfo, Location, ObjectId, Space};
 use serde::{Deserialize, Serialize};
 
 use crate::bindings::Bindings;
@@ -200,12 +200,21 @@ impl Session<'_> {
         let faulty = (0..)
             .zip(&census.groups)
             .filter(|(_, group)| group.overran || group.diverged || group.failed_assertion);
+        let abandoned = program
+            .loops
+            .iter()
+            .filter(|(probe, _)| census.first_faults.contains_key(probe))
+            .map(|&(_, at)| Gap {
+                at,
+                reason: GapReason::Abandoned,
+                what: format!("a loop in which an item had gone out of bounds {PATIENCE} times"),
+            });
         let info = LaunchInfo {
             unrecorded_faulty_groups: faulty
                 .filter(|(index, _)| groups.binary_search(index).is_err())
                 .count() as u64,
             phases: program.phases.clone(),
-            gaps: program.gaps.clone(),
+            gaps: program.gaps.iter().cloned().chain(abandoned).collect(),
             ..self.info.clone()
         };
         let (sources, sites) = (program.sources.clone(), program.sites.clone());

@@ -38,7 +38,7 @@ pub fn find(launch: &Launch) -> Vec<Finding> {
             Kind::Assertion,
             witness,
             cause,
-            format!("It failed {} in all.", counted(times, "time")),
+            format!("{} in all.", counted(times, "failure")),
             times,
         )
     };

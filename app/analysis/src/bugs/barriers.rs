@@ -42,8 +42,8 @@ pub fn find(launch: &Launch) -> Vec<Finding> {
             id(geometry, geometry.local_id(witness.item)),
         );
         let cost = format!(
-            "It happened {}. A device may hang, crash or give wrong results.",
-            counted(times, "time")
+            "{} without the whole group. A device may hang, crash or give wrong results.",
+            counted(times, "execution")
         );
         Finding::new(launch, Kind::BarrierDivergence, witness, cause, cost, times)
             .advising("Move it out of the condition, or guard the work with an `if` in place of an early exit.")

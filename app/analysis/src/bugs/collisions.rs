@@ -13,7 +13,7 @@ pub const USUAL_WARP: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Collision {
-    /// Addresses at which the two sites met, counted again after each barrier.
+    /// Accesses that take part, of whichever site has more.
     pub count: u64,
     /// Whether any two of the accesses were other than stores of one same value.
     pub is_harmful: bool,
@@ -62,8 +62,8 @@ struct Use {
     second: Option<(u64, Witness)>,
     /// The hash and the address of its stores, while they are all the same.
     value: Option<(i64, Address)>,
-    /// Whether an access starts at this cell. Wide accesses count once, there.
-    starts: bool,
+    /// Accesses that start at this cell. A wide one counts once, there.
+    starts: u64,
     next: Option<u32>,
 }
 
@@ -109,7 +109,7 @@ impl<'a> Collider<'a> {
                         known.second = Some(who);
                     }
                     known.value = known.value.filter(|&known| Some(known) == value);
-                    known.starts |= cell == start;
+                    known.starts += u64::from(cell == start);
                 } else {
                     self.heads.insert((address.object(), cell), self.uses.len() as u32);
                     self.uses.push(Use {
@@ -118,7 +118,7 @@ impl<'a> Collider<'a> {
                         first: who,
                         second: None,
                         value,
-                        starts: cell == start,
+                        starts: (cell == start).into(),
                         next: head,
                     });
                 }
@@ -148,7 +148,7 @@ impl<'a> Collider<'a> {
                 let is_harmful =
                     a.value.is_none() || a.value != b.value || a.access.span != b.access.span;
                 let collision = Collision {
-                    count: (a.starts || b.starts).into(),
+                    count: a.starts.max(b.starts),
                     is_harmful,
                     example: [x.min(y), x.max(y)],
                 };

@@ -40,6 +40,7 @@ pub fn caveats(launch: &Launch) -> Vec<String> {
             GapReason::Untraceable => {
                 "ran but went unrecorded, so uninitialised reads were not looked for"
             }
+            GapReason::Abandoned => "was left early, so the counts are incomplete",
             GapReason::Narrowed => {
                 "narrows the recording; what it leaves out is neither counted nor checked for races"
             }
@@ -67,7 +68,9 @@ pub fn verification(launch: &Launch) -> String {
             "Verified: the instrumented run's outputs equal the plain run's.".to_owned()
         }
         (Some(false), reason) => {
-            format!("Not verified: {reason}. A race or an order of atomics can cause this.")
+            format!(
+                "Not verified: {reason}. A race, an order of atomics or a fault in the driver's compiler can cause this."
+            )
         }
         (None, reason) => format!("Not verified: {reason}."),
     }

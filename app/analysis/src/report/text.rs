@@ -77,6 +77,7 @@ fn title(launch: &Launch) -> String {
             .info
             .variant
             .as_ref()
+            .filter(|&variant| *variant != launch.info.kernel)
             .map_or(String::new(), |variant| format!(", variant {variant}")),
         words::extents(geometry, geometry.global()),
         words::extents(geometry, geometry.local),
@@ -123,7 +124,7 @@ fn launch(out: &mut Buffer, analysis: &Analysis) -> io::Result<()> {
             out,
             Some(Color::Green),
             true,
-            &format!("  No findings in {}.\n", words::coverage(launch)),
+            &format!("  No findings, over {}.\n", words::coverage(launch)),
         )?;
     }
     let notes = analysis.notes.iter().map(|note| {

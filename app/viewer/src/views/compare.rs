@@ -87,7 +87,7 @@ fn metrics(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect) 
         let room = legend::row(ui, |ui| {
             [a, b].iter().zip(palette.sides).zip(["A", "B"]).for_each(
                 |((launch, colour), side)| {
-                    drop(legend::swatch(ui, colour, &format!("{side}: {}", launch.name())))
+                    legend::swatch(ui, colour, &format!("{side}: {}", launch.name()))
                 },
             );
             legend::note(ui, "bars: share of the larger");

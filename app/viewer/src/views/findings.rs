@@ -70,7 +70,7 @@ fn list(ui: &mut Ui, shown: &Shown, name: &str) -> Option<usize> {
     if analysis.findings.is_empty() {
         paragraph(
             ui,
-            &format!("✓ No findings in {}.", words::coverage(shown.launch())),
+            &format!("✓ No findings, over {}.", words::coverage(shown.launch())),
             palette.good,
         );
     }

@@ -145,7 +145,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
         });
         let Some(data) = &all[side] else { continue };
         let (name, analysis, layout) =
-            (scene.name("Grid", side), scene.sides[side].analysis.clone(), data.layout);
+            (scene.name("Work-item grid", side), scene.sides[side].analysis.clone(), data.layout);
         within(ui, body, &name, |ui| {
             let (palette, launch) = (Palette::of(ui), &analysis.launch);
             let of_line = data

@@ -16,7 +16,7 @@ pub mod warps;
 use eframe::egui::{Rect, Ui, Vec2};
 use egui_plot::Plot;
 use lanescope_analysis::compare::Comparison;
-use lanescope_analysis::{Line, Measure};
+use lanescope_analysis::{Line, Measure, Witness};
 use lanescope_trace::named_enum;
 
 use crate::cached::Pace;
@@ -62,7 +62,8 @@ impl View {
             }
             Self::Banks => {
                 "One request: which bank or sector each lane uses, and in which pass. For local memory, also every request of the site. \
-                 Click a lane to select its item, a bank's bar to select the bank, or a request to show it."
+                 Click a lane to select its item, a bank's bar to select the bank, or a request to show it. \
+                 Scroll or double-click the requests to see more of them."
             }
             Self::Warps => {
                 "One group in lock step. A bar's height is the warp's share of active lanes, and a cap marks wasted work. \
@@ -79,7 +80,8 @@ impl View {
 #[derive(Clone)]
 pub struct ViewState {
     pub grid: Camera,
-    pub site: Camera,
+    /// For each side, with the request that it last moved to.
+    pub site: [(Camera, Option<Witness>); 2],
     pub warps: Camera,
     /// None to follow the zoom.
     pub level: Option<grid::Level>,
@@ -94,7 +96,7 @@ impl Default for ViewState {
         let camera = Camera::default();
         Self {
             grid: camera,
-            site: camera,
+            site: [(camera, None); 2],
             warps: camera,
             level: None,
             scrolled_to: [None; 2],

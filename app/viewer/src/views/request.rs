@@ -29,10 +29,10 @@ impl Matrix<'_> {
         let (first_item, is_banks) =
             (self.cursor.item / model.warp * model.warp, request.columns == Columns::Banks);
         let room = legend::row(ui, |ui| match request.columns {
-            Columns::Banks => legend::scale(ui, 1, self.top.into(), "pass"),
+            Columns::Banks => legend::scale(ui, 1, self.top.into(), "pass that serves it"),
             Columns::Sectors(_) => legend::scale(ui, 1, self.top.into(), "sector of the request"),
             Columns::Values(_) => {
-                drop(legend::swatch(ui, palette.step(self.kind()).0, "the lane's value"))
+                legend::swatch(ui, palette.step(self.kind()).0, "the lane's value")
             }
         });
         let chart_height = if matches!(request.columns, Columns::Values(_)) {
@@ -54,19 +54,14 @@ impl Matrix<'_> {
         let plane = Plane::new(ui, room, self.name, axes, Zoom::Fixed, &mut Camera::default());
 
         for (lane, &value) in request.values.iter().enumerate() {
-            let cells =
-                (0..request.loads.len() as u64).map(|column| plane.tile([column, lane as u64]));
-            cells.for_each(|cell| {
-                drop(plane.painter.rect_filled(
-                    cell,
-                    0.0,
-                    if value.is_some() {
-                        palette.absent
-                    } else {
-                        palette.pane.lerp_to_gamma(palette.absent, 0.3)
-                    },
-                ))
-            });
+            let idle = if value.is_some() {
+                palette.absent
+            } else {
+                palette.pane.lerp_to_gamma(palette.absent, 0.3)
+            };
+            for column in 0..request.loads.len() as u64 {
+                plane.painter.rect_filled(plane.tile([column, lane as u64]), 0.0, idle);
+            }
         }
         for mark in &request.marks {
             let cell = plane.tile([mark.column as u64, mark.lane as u64]);

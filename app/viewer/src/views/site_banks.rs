@@ -6,11 +6,13 @@ use eframe::egui::Ui;
 use lanescope_analysis::views::SiteBanks;
 use lanescope_analysis::words::{count, counted};
 
+use lanescope_analysis::{Filter, Witness};
+
 use super::{Scene, describe};
 use crate::selection::Choice;
 use crate::theme::Palette;
 use crate::widgets::heatmap::Heatmap;
-use crate::widgets::plane::{Axis, Plane, Zoom};
+use crate::widgets::plane::{Axis, Camera, Plane, Zoom};
 use crate::widgets::{legend, text};
 
 pub struct SiteData {
@@ -41,14 +43,11 @@ impl SiteData {
         let shown = &scene.sides[side];
         let (launch, model, filter) =
             (shown.launch(), &shown.analysis.model, shown.selection.filter);
-        let all = if banks.is_truncated { "The first" } else { "All" };
-        let scope = describe::part(
-            launch,
-            &lanescope_analysis::Filter { group: filter.group, ..Default::default() },
-        );
+        let first = if banks.is_truncated { "The first " } else { "" };
+        let scope = describe::part(launch, &Filter { group: filter.group, ..Filter::default() });
         text::line(
             ui,
-            &format!("{all} {} in {scope}", counted(banks.requests.len() as u64, "request")),
+            &format!("{first}{} in {scope}", counted(banks.requests.len() as u64, "request")),
             palette.weak,
         );
         let room = legend::row(ui, |ui| {
@@ -57,17 +56,22 @@ impl SiteData {
         });
         let axes =
             [Axis::counting("bank", model.banks), Axis::counting("request", banks.requests.len())];
-        let plane = Plane::new(ui, room, &name, axes, Zoom::Along(1), &mut scene.state.site);
-        self.heatmap
-            .iter()
-            .for_each(|heatmap| heatmap.paint(ui, &plane, [1, top.into()], scene.format));
-
-        let is_shown = |request: &lanescope_analysis::Witness| {
+        let is_shown = |request: &Witness| {
             shown.cursor.is_some_and(|cursor| {
                 cursor.step == request.step && cursor.item / model.warp == request.item / model.warp
             })
         };
-        if let Some(row) = banks.requests.iter().position(is_shown) {
+        let (row, (camera, followed)) =
+            (banks.requests.iter().position(is_shown), &mut scene.state.site[side]);
+        if let Some(row) = row.filter(|_| std::mem::replace(followed, shown.cursor) != shown.cursor)
+        {
+            *camera = Camera::on_row(row, banks.requests.len());
+        }
+        let plane = Plane::new(ui, room, &name, axes, Zoom::Along(1), camera);
+        self.heatmap
+            .iter()
+            .for_each(|heatmap| heatmap.paint(ui, &plane, [1, top.into()], scene.format));
+        if let Some(row) = row {
             plane.outline(palette, plane.rect([0, row as u64], [model.banks as u64, 1]));
         }
         if let Some(bank) = filter.bank {

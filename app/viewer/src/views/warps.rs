@@ -78,7 +78,7 @@ fn key(ui: &mut Ui, shown: &Shown) {
         .collect();
     kinds.sort_by_key(|&(_, name)| name);
     kinds.dedup();
-    kinds.into_iter().for_each(|(colour, name)| drop(legend::swatch(ui, colour, name)));
+    kinds.into_iter().for_each(|(colour, name)| legend::swatch(ui, colour, name));
     legend::swatch(ui, palette.warning, "waste");
     legend::note(ui, "height: active lanes");
 }

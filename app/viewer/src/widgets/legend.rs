@@ -48,9 +48,14 @@ pub fn scale(ui: &mut Ui, low: u64, high: u64, unit: &str) {
     ui.add_space(GAP);
 }
 
-pub fn swatch(ui: &mut Ui, colour: Color32, text: &str) -> Rect {
-    let (_, rect) = ui.allocate_space(vec2(10.0, 10.0));
+pub fn swatch(ui: &mut Ui, colour: Color32, text: &str) {
+    let rect = entry(ui, text);
     ui.painter().rect_filled(rect, 2.0, colour);
+}
+
+/// Gives the square that goes before the text.
+fn entry(ui: &mut Ui, text: &str) -> Rect {
+    let (_, rect) = ui.allocate_space(vec2(10.0, 10.0));
     note(ui, text);
     ui.add_space(GAP / 2.0);
     rect
@@ -59,7 +64,7 @@ pub fn swatch(ui: &mut Ui, colour: Color32, text: &str) -> Rect {
 /// The hatching of what was not recorded.
 pub fn hatched(ui: &mut Ui, text: &str) {
     let palette = Palette::of(ui);
-    let rect = swatch(ui, palette.pane, text);
+    let rect = entry(ui, text);
     for shift in [-5.0, 0.0, 5.0].map(|shift| vec2(shift, 0.0)) {
         ui.painter_at(rect).line_segment(
             [rect.left_bottom() + shift, rect.right_top() + shift],

@@ -27,6 +27,17 @@ impl Default for Camera {
     }
 }
 
+impl Camera {
+    /// Close enough to tell rows apart, with `row` in sight.
+    pub fn on_row(row: usize, rows: usize) -> Self {
+        const IN_SIGHT: f64 = 64.0;
+        Self {
+            centre: [0.5, (row as f64 + 0.5) / rows as f64],
+            zoom: (rows as f64 / IN_SIGHT).max(1.0),
+        }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Zoom {
     Fixed,

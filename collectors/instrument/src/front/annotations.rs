@@ -76,7 +76,11 @@ pub fn extract(
 ) -> Result<(Vec<Token>, Annotations), Error> {
     let mut pragmas = Vec::new();
     for (index, token) in tokens.iter_mut().enumerate() {
-        let ours = |(text, _): &mut (String, Location)| lex(text).nth(2) == Some("lanescope");
+        let ours = |(text, _): &mut (String, Location)| {
+            lex(text).nth(2).is_some_and(|word| {
+                strsim::damerau_levenshtein(&word.to_lowercase(), "lanescope") <= 2
+            })
+        };
         for (text, at) in token.pragmas.extract_if(.., ours) {
             let fail = |(word, message): (&str, String)| mistake(sources, at, word, &message);
             pragmas.push((index, Pragma::parse(&text, at).map_err(fail)?));
@@ -172,6 +176,7 @@ struct Pragma {
 
 impl Pragma {
     fn parse(text: &str, at: Location) -> Result<Self, Mistake<'_>> {
+        one_of(lex(text).nth(2).unwrap_or_default(), "pragma", &["lanescope"])?;
         let words: Vec<_> = lex(text).skip(3).collect();
         let name = words.first().copied().unwrap_or_default();
         one_of(name, "annotation", &NAMES)?;

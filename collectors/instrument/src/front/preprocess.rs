@@ -83,7 +83,17 @@ impl Preprocessed {
                 let inlined = text(
                     &run(&macros, &["-E", "-frewrite-includes", "-fuse-line-directives"])?.stdout,
                 );
-                inlined.replacen(&macros.directives(), "", 1)
+                let skipped = (macros.directives() + &prelude).lines().count() + 1;
+                let renumber = |line: &str| match line
+                    .strip_prefix("#line ")
+                    .and_then(|rest| rest.strip_suffix(" \"<stdin>\"")?.parse::<usize>().ok())
+                {
+                    Some(number) if number > skipped => {
+                        format!("#line {} \"{quoted}\"\n", number - skipped)
+                    }
+                    _ => format!("{line}\n"),
+                };
+                inlined.replacen(&macros.directives(), "", 1).lines().map(renumber).collect()
             }
         };
         Ok(Self {
@@ -177,8 +187,11 @@ fn line_marker(line: &str) -> Option<(u32, String)> {
     Some((number.parse().ok()?, text(&name)))
 }
 
-/// Reads `KIND 'SPELLING'<tab>FLAGS<tab>Loc=<FILE:LINE:COLUMN <Spelling=…>>`.
-fn dumped_token(dump: &str) -> Option<((&str, &str, u32, u32), &str)> {
+/// A spelling, a file, a line and a column.
+type Dumped<'a> = (&'a str, &'a str, u32, u32);
+
+/// Reads `KIND 'SPELLING'<tab>FLAGS<tab>Loc=<FILE:LINE:COLUMN <Spelling=…>>`, and gives the rest.
+fn dumped_token(dump: &str) -> Option<(Dumped<'_>, &str)> {
     let (spelling, rest) = dump.split_once(" '")?.1.split_once("'\t")?;
     let (place, rest) = rest.split_once("\tLoc=<")?.1.split_once(">\n")?;
     let mut parts = place.split(" <Spelling=").next()?.rsplitn(3, ':');

@@ -256,19 +256,21 @@ impl Types {
 
     /// Reads specifiers, then an abstract declarator.
     fn parse(&self, name: &str) -> Qualified {
-        let words: Vec<_> = lex(name).collect();
+        let (mut words, mut width): (Vec<_>, _) = (lex(name).collect(), None);
+        // Clang prints a vector's attribute after any `*` or `[]`, though it belongs to the base.
+        while let Some(start) = words.iter().position(|&word| word == "__attribute__") {
+            let attribute: Vec<_> =
+                words.drain(start..=start + bracketed(&words[start + 1..]).len()).collect();
+            if attribute.contains(&"ext_vector_type") {
+                width = attribute.iter().find_map(|word| word.parse().ok());
+            }
+        }
         let mut rest = &words[..];
         let mut result = Qualified::from(Type::Void);
-        let (mut base, mut width) = (Vec::<String>::new(), None);
+        let mut base = Vec::<String>::new();
         while let [word, after @ ..] = rest {
             let bracketed = bracketed(after);
             rest = match *word {
-                "__attribute__" => {
-                    if bracketed.contains(&"ext_vector_type") {
-                        width = bracketed.iter().find_map(|word| word.parse().ok());
-                    }
-                    &after[bracketed.len()..]
-                }
                 "_Atomic" => {
                     base.extend(
                         bracketed.iter().filter(|w| is_identifier(w)).map(|w| w.to_string()),

@@ -54,9 +54,9 @@ impl Rewriter<'_> {
     /// Rewrites a use of the lvalue `place`.
     pub(super) fn access(&mut self, place: &Node, ops: &[Op]) -> Flow {
         let declared = self.types.of(place);
-        if declared.memory == Memory::Private || matches!(declared.ty, Type::Opaque(_) | Type::Void)
-        {
-            return self.expression(place);
+        let memory = self.memory_of(place);
+        if memory == Memory::Private || matches!(declared.ty, Type::Opaque(_) | Type::Void) {
+            return self.place(place);
         }
         // Components have no address, so the hook takes the vector's.
         let (mut core, mut chosen, mut indices) =
@@ -78,7 +78,7 @@ impl Rewriter<'_> {
                 chosen = None;
                 indices.push(self.operand(|this| this.expression(&core.inner[1])));
             } else {
-                self.wrap(base, format!("(({}{scalar} *)&(", declared.memory.qualifier()), "))");
+                self.wrap(base, format!("(({}{scalar} *)&(", memory.qualifier()), "))");
                 break;
             }
             core = base.without_parens();
@@ -91,15 +91,20 @@ impl Rewriter<'_> {
                 Footprint::of_components(&chosen, scalar.bytes())
             }
             (_, Type::Record(_) | Type::Vector(_, 3)) => Footprint::whole(ty.size(), Role::Padded),
+            _ if ops == [Op::Load]
+                && self.compared.iter().any(|span| span.contains(place.span.first)) =>
+            {
+                Footprint::whole(ty.size(), Role::Expected)
+            }
             _ => Footprint::whole(ty.size(), Role::Plain),
         };
         if footprint.span == 0 {
-            return self.expression(place);
+            return self.place(place);
         }
         self.out.needs.widest = self.out.needs.widest.max(ty.size());
         indices.push(self.operand(|this| {
             let operands = this.expression(core);
-            let hook = this.hook(place, declared.memory, ops, footprint);
+            let hook = this.hook(place, memory, ops, footprint);
             if through_pointer {
                 this.guard_pointer(core, &hook);
             } else {
@@ -108,6 +113,25 @@ impl Rewriter<'_> {
             Flow::sequence([operands, hook.flow])
         }));
         unordered(indices, None)
+    }
+
+    /// What finding a place's address does.
+    fn place(&mut self, place: &Node) -> Flow {
+        if place.is("ExtVectorElementExpr") {
+            self.operands(&place.inner)
+        } else {
+            self.expression(place)
+        }
+    }
+
+    /// A swizzle that repeats a component is no lvalue, and its own type names no space.
+    fn memory_of(&self, place: &Node) -> Memory {
+        match place.inner.first().filter(|_| place.is("ExtVectorElementExpr")) {
+            Some(base) => self.points_to(base).unwrap_or_else(|| {
+                if base.is_lvalue() { self.memory_of(base) } else { Memory::Private }
+            }),
+            None => self.types.of(place).memory,
+        }
     }
 
     /// The vector, or pointer to one, that `node` picks components from.
@@ -126,9 +150,6 @@ impl Rewriter<'_> {
         spaces: &[Space],
         writes_local: bool,
     ) -> (bool, bool) {
-        if self.annotating {
-            return (false, false);
-        }
         let forced = self.focus.accesses.contains(&self.at(node));
         let sure = |space: &Space| self.context.must_record.meets(Categories::of(*space));
         if !forced && !spaces.iter().all(sure) {
@@ -168,7 +189,7 @@ impl Rewriter<'_> {
             let sites = accesses.map(|access| self.site(SiteKind::Access(access), node)).collect();
             flow = Flow::Access { probe, sites, forced };
         }
-        let mode = u8::from(recorded) | u8::from(!self.annotating) << 1 | u8::from(writes) << 2;
+        let mode = u8::from(recorded) | u8::from(writes) << 1;
         let head = format!("__ls_{}_access(__ls, {}, {mode}", memory.name(), probe.0);
         Hook { flow, head, tail: format!("{lead}, {span}") }
     }

@@ -21,9 +21,19 @@ impl Rewriter<'_> {
         kind: Option<BranchKind>,
         needed: bool,
     ) -> Option<Test> {
+        self.test_by("__ls_test", condition, kind, needed)
+    }
+
+    fn test_by(
+        &mut self,
+        hook: &str,
+        condition: &Node,
+        kind: Option<BranchKind>,
+        needed: bool,
+    ) -> Option<Test> {
         let site = self.branch_site(condition, kind);
         let probe = (needed || site.is_some()).then(|| self.probe())?;
-        self.wrap(condition, format!("__ls_test(__ls, {}, !!(", probe.0), "))");
+        self.wrap(condition, format!("{hook}(__ls, {}, !!(", probe.0), "))");
         Some(Test { probe, site })
     }
 
@@ -93,9 +103,12 @@ impl Rewriter<'_> {
         (self.break_to, self.continue_to) = outer;
 
         let needed = [&condition, &next, &body].iter().any(|part| !part.is_nothing());
+        let hook = if self.program.syncs(node) { "__ls_test" } else { "__ls_trip" };
         let test = parts
             .condition
-            .and_then(|condition| self.test(condition, Some(BranchKind::Loop), needed));
+            .and_then(|condition| self.test_by(hook, condition, Some(BranchKind::Loop), needed));
+        let at = self.at(node);
+        self.out.loops.extend(test.map(|test| (test.probe, at)));
         if test.is_none() && !needed {
             return start;
         }

@@ -5,7 +5,7 @@ use lanescope_trace::{BarrierKind, Op, Role, SiteKind};
 use super::Rewriter;
 use super::access::Footprint;
 use super::expressions::{final_site, unordered};
-use super::functions::{extend_list, stays_kernel};
+use super::functions::extend_list;
 use crate::Flow;
 use crate::builtin::Builtin;
 use crate::front::ast::Node;
@@ -86,8 +86,7 @@ impl Rewriter<'_> {
             let announcement = Flow::Value { probe, site: None, wide: false, category: None };
             flow = Flow::sequence([announcement, flow, Flow::Call(index)]);
         }
-        let by_number = stays_kernel(callee, self.program.types_in(callee));
-        let mut extra = if by_number { "(ulong)__ls" } else { "__ls" }.to_owned();
+        let mut extra = "__ls".to_owned();
         for position in
             self.tracked_params(callee).map(|(position, _)| position).collect::<Vec<_>>()
         {

@@ -34,10 +34,11 @@ impl Rewriter<'_> {
     pub(super) fn expression(&mut self, node: &Node) -> Flow {
         match node.form() {
             ("ImplicitCastExpr", "LValueToRValue") => self.access(&node.inner[0], &[Op::Load]),
-            // Clang leaves out the conversion, though this reads its operand.
+            // Clang leaves out the conversion in these, though they read their operand.
             ("AsTypeExpr", _) if node.inner[0].is_lvalue() => {
                 self.access(&node.inner[0], &[Op::Load])
             }
+            ("ExtVectorElementExpr", _) if !node.is_lvalue() => self.access(node, &[Op::Load]),
             ("UnaryOperator", "++" | "--") => self.access(&node.inner[0], &[Op::Load, Op::Store]),
             ("CompoundAssignOperator", _) => {
                 let place =

@@ -14,19 +14,12 @@ const ENTRY_PARAMS: &str =
 
 const ENTRY_PROLOGUE: &str = "
     __local uint __ls_ballot;
-    __local char __ls_sink[2 * __ls_SINK] __attribute__((aligned(128)));
+    __local char __ls_sink[2 * __ls_SINK + __ls_HOISTED] __attribute__((aligned(128)));
     __ls_objects __ls_table = {{0}};
     __ls_state __ls_own = {__ls_events, __ls_control, __ls_plan, __ls_sink, &__ls_ballot, &__ls_table};
     __ls_self __ls = &__ls_own;
     __ls_begin(__ls);
     __ls_program_objects(__ls);";
-
-/// Only a kernel may declare local memory, so a called kernel that does stays one. It cannot take
-/// a private pointer, and gets the state's address as a number.
-pub fn stays_kernel(function: &Function, types: &Types) -> bool {
-    let is_local = |node: &Node| node.is("VarDecl") && types.of(node).memory == Memory::Local;
-    !function.is_entry && function.body.descendants().any(is_local)
-}
 
 /// Adds items to the end of a list of parameters or arguments that opens at `open`.
 pub fn extend_list(out: &mut Output, tokens: &Tokens, open: usize, items: &str) {
@@ -49,9 +42,15 @@ fn registration(id: u8, memory: Memory, pointer: &str, size: &str) -> String {
 }
 
 /// The statement that makes a variable's bounds known, if it is an object.
-pub fn register_variable(node: &Node, types: &Types, objects: &Objects) -> Option<String> {
+/// `code` names it.
+pub fn register_variable(
+    node: &Node,
+    code: &str,
+    types: &Types,
+    objects: &Objects,
+) -> Option<String> {
     let declared = types.of(node);
-    let (id, pointer) = (objects.id(node)?.0, format!("&{}", name(&node.name)));
+    let (id, pointer) = (objects.id(node)?.0, format!("&{code}"));
     (declared.ty.size() > 0)
         .then(|| registration(id, declared.memory, &pointer, &declared.ty.size().to_string()))
 }
@@ -83,9 +82,6 @@ impl Rewriter<'_> {
             prologue = format!("{ENTRY_PROLOGUE}\n   {}{prologue}", self.register_arguments());
             epilogue += "__ls_exit: __ls_finish(__ls); ";
             ENTRY_PARAMS.to_owned()
-        } else if stays_kernel(self.function, self.types) {
-            prologue += " __ls_self __ls = (__ls_self)__ls_handle;";
-            format!("ulong __ls_handle{}", self.shadow_params())
         } else {
             self.demote_kernel();
             format!("__ls_self __ls{}", self.shadow_params())
@@ -114,6 +110,36 @@ impl Rewriter<'_> {
             Some(registration(id, ty.pointee()?.memory, &name(&param.name), &size))
         };
         self.function.params().filter_map(register).collect()
+    }
+
+    /// Only a kernel may declare local memory. In one that is called, a variable becomes a pointer
+    /// into the entry's. Gives the code for the variable.
+    pub(super) fn hoist(&mut self, variable: &Node) -> String {
+        let (declared, own) = (self.types.of(variable), name(&variable.name));
+        if self.function.is_entry || declared.memory != Memory::Local {
+            return own;
+        }
+        let uses = self
+            .function
+            .body
+            .descendants()
+            .filter(|node| node.target().is_some_and(|target| target.id == variable.id));
+        for token in uses.map(|node| node.span.first).chain([variable.name_token]) {
+            self.out.edits.replace(token, format!("(*{own})"));
+        }
+        let end = [",", ";"]
+            .into_iter()
+            .filter_map(|end| self.tokens.next(variable.name_token, end))
+            .min()
+            .expect("a declaration ends");
+        let offset = self.out.needs.hoisted;
+        self.out.needs.hoisted += (declared.ty.size() + 1).next_multiple_of(abi::PADDING);
+        self.out.edits.wrap(
+            Span::new(end, end),
+            format!(" = (__local void *)(__ls->sink + 2 * __ls_SINK + {offset})"),
+            "",
+        );
+        format!("(*{own})")
     }
 
     fn demote_kernel(&mut self) {
@@ -157,11 +183,16 @@ pub fn finish_program(program: &Program, objects: &Objects, out: &mut Output) ->
         out.edits.replace(body.span.first, ";");
     }
     if out.needs.lookup {
-        program.functions.iter().for_each(|function| pad_local_arrays(program, function, out));
+        program
+            .functions
+            .iter()
+            .filter(|function| function.is_entry)
+            .for_each(|function| pad_local_arrays(program, function, out));
     }
     let variables = program.variables.iter();
-    let registrations: String =
-        variables.filter_map(|node| register_variable(node, &program.types, objects)).collect();
+    let registrations: String = variables
+        .filter_map(|node| register_variable(node, &name(&node.name), &program.types, objects))
+        .collect();
     format!("\n\n__ls_INLINE void __ls_program_objects(__ls_self __ls) {{{registrations} }}\n")
 }
 
@@ -177,10 +208,17 @@ fn pad_local_arrays(program: &Program, function: &Function, out: &mut Output) {
         let names = |node: &Node| node.target().is_some_and(|target| target.id == array.id);
         let decays =
             nodes().filter(|node| &*node.detail == "ArrayToPointerDecay" && names(node.bare()));
-        let mentions = (array.name_token + 1..function.body.span.last)
-            .filter(|&t| program.tokens.text(t) == &*array.name);
+        let uses = nodes().filter(|node| names(node));
+        // In a type, as in `int b[sizeof a]`, the tree does not show a use.
+        let text = |token: usize| program.tokens.text(token);
+        let is_measured = (array.name_token + 1..function.body.span.last).any(|token| {
+            let operator = text(token - 1 - usize::from(text(token - 1) == "("));
+            text(token) == &*array.name
+                && text(token + 1) != "["
+                && (operator == "sizeof" || operator.contains("typeof"))
+        });
         let open = array.name_token + 1;
-        if program.tokens.text(open) == "[" && decays.count() == mentions.count() {
+        if text(open) == "[" && decays.count() == uses.count() && !is_measured {
             out.edits.replace(open, format!("[{} + (", abi::PADDING.div_ceil(row.size().max(1))));
             out.edits.replace(program.tokens.closer(open), ")]");
         }

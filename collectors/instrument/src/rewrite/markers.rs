@@ -1,11 +1,12 @@
 //! Annotations with expressions. The marker `if (0) { (when); (a); (b); } else …` becomes
 //! `if (when && (record a, record b, 0)) ; else …`.
 
-use lanescope_trace::{Scalar, SiteId, SiteKind};
+use lanescope_trace::{Op, Role, Scalar, SiteId, SiteKind};
 
 use super::Rewriter;
 use super::expressions::unordered;
 use super::origin::has_effects;
+use crate::builtin::Builtin;
 use crate::context::Context;
 use crate::front::annotations::{Marker, MarkerKind};
 use crate::front::ast::Node;
@@ -23,8 +24,9 @@ pub struct Watched<'a> {
 impl Rewriter<'_> {
     pub(super) fn marker(&mut self, node: &Node, marker: &Marker) -> Flow {
         let block = &node.inner[1];
-        if has_effects(block) {
-            return self.fail(node.span.first, "an annotation must not change a variable");
+        if has_effects(block) || self.writes_memory(block) {
+            return self
+                .fail(node.span.first, "an annotation must not change a variable or memory");
         }
         self.out.edits.remove(Span::new(node.span.first + 2, block.span.first));
         self.out.edits.replace(block.span.last, "0)) ;");
@@ -68,12 +70,31 @@ impl Rewriter<'_> {
         Flow::sequence([condition, recording])
     }
 
-    /// Rewrites an expression so that it is safe to evaluate and leaves no step.
+    fn writes_memory(&self, node: &Node) -> bool {
+        node.descendants().any(|part| {
+            match (self.program.callee(part), self.program.builtin(part)) {
+                (Some(callee), _) => self.writes_memory(self.program.functions[callee].body),
+                (
+                    _,
+                    Some(Builtin::Through(_, Role::Read) | Builtin::Vector { op: Op::Load, .. }),
+                ) => false,
+                (_, Some(Builtin::Through(..) | Builtin::Vector { .. } | Builtin::Copy)) => {
+                    part.inner[1..].iter().any(|argument| self.shared_memory(argument).is_some())
+                }
+                (_, Some(builtin)) => builtin == Builtin::Image(Op::Store),
+                _ => part
+                    .assigned()
+                    .is_some_and(|place| self.types.of(place).memory != Memory::Private),
+            }
+        })
+    }
+
+    /// Rewrites an expression so that it is checked, and leaves no step unless it overruns.
     fn unseen(&mut self, node: &Node) -> Flow {
         let outer = std::mem::replace(&mut self.context, Context::recording(Categories::NONE));
-        self.annotating = true;
+
         let flow = self.expression(node);
-        (self.context, self.annotating) = (outer, false);
+        self.context = outer;
         if flow.is_nothing() {
             flow
         } else {

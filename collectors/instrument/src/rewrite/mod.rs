@@ -6,6 +6,7 @@
 mod access;
 mod branches;
 mod calls;
+mod compared;
 mod edits;
 mod expressions;
 mod functions;
@@ -45,6 +46,7 @@ struct Output {
     phases: Vec<String>,
     gaps: Vec<Gap>,
     unrecorded: Vec<(Probe, Location)>,
+    loops: Vec<(Probe, Location)>,
     misses_local_writes: bool,
     needs: Needs,
     error: Option<Error>,
@@ -61,8 +63,6 @@ struct Rewriter<'a> {
     out: &'a mut Output,
     predicated: bool,
     context: Context,
-    /// Inside an annotation's expression, whose accesses are made safe but are not the kernel's.
-    annotating: bool,
     pointers: origin::Pointers,
     /// Declarations for the top of the function.
     temporaries: String,
@@ -72,6 +72,8 @@ struct Rewriter<'a> {
     variables: HashSet<&'a str>,
     /// Constants that array sizes and case labels depend on.
     folded: HashSet<Id>,
+    /// Expressions that supply what a compare-and-swap expects.
+    compared: Vec<Span>,
     exit: Label,
     break_to: Option<Label>,
     continue_to: Option<Label>,
@@ -85,8 +87,7 @@ struct Rewriter<'a> {
 
 pub fn instrument(program: &Program, focus: &Focus) -> Result<Instrumented, Error> {
     let objects = Objects::new(program)?;
-    let predicated =
-        !uniformity::barriers_are_uniform(program) && predication::is_possible(program);
+    let predicated = !uniformity::barriers_are_uniform(program);
     let mut out = Output::default();
     for (function, context) in program.functions.iter().zip(context::of_functions(program)) {
         let types = program.types_in(function);
@@ -102,12 +103,13 @@ pub fn instrument(program: &Program, focus: &Focus) -> Result<Instrumented, Erro
             out: &mut out,
             predicated: predicated && program.syncs(function.body),
             context,
-            annotating: false,
+
             pointers: origin::Pointers::new(function, types),
             temporaries: String::new(),
             wrappers: String::new(),
             variables: declared.map(|node| &*node.name).collect(),
             folded: statements::folded_constants(function, types, program.tokens),
+            compared: compared::spans(program, function),
             break_to: None,
             continue_to: None,
             labels: HashMap::new(),
@@ -145,6 +147,7 @@ pub fn instrument(program: &Program, focus: &Focus) -> Result<Instrumented, Erro
         phases: out.phases,
         gaps: out.gaps,
         unrecorded: out.unrecorded,
+        loops: out.loops,
         control,
     })
 }

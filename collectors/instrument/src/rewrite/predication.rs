@@ -26,26 +26,6 @@ struct Exits {
     continue_to: Option<Resume>,
 }
 
-/// Waiting only ever leads forward, and never into a loop.
-pub fn is_possible(program: &Program) -> bool {
-    let is_simple = |function: &Function| {
-        let nodes = || function.body.descendants();
-        let backward = nodes().filter(|node| node.is("GotoStmt")).any(|jump| {
-            let is_target = |node: &&Node| node.is("LabelStmt") && node.label == jump.label;
-            nodes().find(is_target).is_some_and(|label| {
-                let holds_both = |node: &&Node| {
-                    node.span.contains(label.span.first) && node.span.contains(jump.span.first)
-                };
-                let around = nodes().filter(holds_both).last();
-                label.span.first < jump.span.first
-                    && around.is_some_and(|node| is_open(program, function, node))
-            })
-        });
-        !backward && !nodes().any(|node| node.is_loop() && is_entered(function, node))
-    };
-    program.functions.iter().filter(|function| program.syncs(function.body)).all(is_simple)
-}
-
 fn is_entered(function: &Function, node: &Node) -> bool {
     let outside = || {
         function
@@ -55,6 +35,16 @@ fn is_entered(function: &Function, node: &Node) -> bool {
     };
     let mut labels = node.descendants().filter(|part| part.is("LabelStmt"));
     !node.cases().is_empty() || labels.any(|label| outside().any(|jump| jump.label == label.label))
+}
+
+/// The labels in `node` that a `goto` in `from` leads back to.
+fn jumped_back_to<'n>(node: &'n Node, from: &'n Node) -> impl Iterator<Item = &'n Node> {
+    node.descendants().filter(move |label| {
+        let leads_back = |jump: &Node| {
+            jump.is("GotoStmt") && jump.label == label.label && jump.span.first > label.span.first
+        };
+        label.is("LabelStmt") && from.descendants().any(leads_back)
+    })
 }
 
 fn is_open(program: &Program, function: &Function, node: &Node) -> bool {
@@ -88,7 +78,7 @@ impl Rewriter<'_> {
             return self.guard_closed(node, exits);
         }
         match &*node.kind {
-            "CompoundStmt" => node.inner.iter().for_each(|child| self.predicate(child, exits)),
+            "CompoundStmt" => self.predicate_block(node, exits),
             "IfStmt" if self.program.marker(node).is_some() => self.predicate(node.last(), exits),
             "IfStmt" => self.predicate_if(node, exits),
             "ForStmt" | "WhileStmt" | "DoStmt" => self.predicate_loop(node),
@@ -100,6 +90,7 @@ impl Rewriter<'_> {
             }
             "ReturnStmt" => {
                 let (value, end) = (&node.inner[0], self.function.body.span.last);
+                self.predicate_operators(value);
                 let (before, keep) = match self.type_of(value) {
                     Type::Void => ("{".to_owned(), ""),
                     _ => (
@@ -111,6 +102,88 @@ impl Rewriter<'_> {
                 self.out.edits.wrap(span, "", format!(" {keep}__ls_stay(__ls, 0, {end}); }}"));
             }
             _ => self.guard_call(node),
+        }
+    }
+
+    /// From a label to the last `goto` back to it is a loop, which goes on while anyone waits there.
+    fn predicate_block(&mut self, block: &Node, exits: Exits) {
+        block.inner.iter().for_each(|child| self.predicate(child, exits));
+        for first in block.inner.iter().filter(|child| is_open(self.program, self.function, child))
+        {
+            for label in jumped_back_to(first, block) {
+                let leads_back =
+                    |child: &&Node| jumped_back_to(label, child).any(|found| found.id == label.id);
+                let last = block.inner.iter().rfind(leads_back).expect("the block holds the jump");
+                // The label's colon names the place after the loop.
+                let (top, label, end) =
+                    (self.out.name("back"), label.span.first, label.span.first + 1);
+                let again = format!(
+                    " __ls_stay(__ls, 0, {end}); if (__ls_any(__ls, __ls->wait == {label})) goto {top};{}",
+                    resume(end)
+                );
+                self.out.edits.wrap(first.statement_span(), format!("{top}: ; "), "");
+                self.out.edits.wrap(last.statement_span(), "", again);
+            }
+        }
+    }
+
+    /// Evaluates every arm of each `?:`, `&&` and `||` that has a barrier in one. The operator's own
+    /// span may be wrapped already, so the brackets go on its first and last operands.
+    fn predicate_operators(&mut self, expression: &Node) {
+        let is_choice = |node: &&Node| {
+            matches!(node.form(), ("ConditionalOperator", _) | ("BinaryOperator", "&&" | "||"))
+        };
+        for node in expression.descendants().filter(is_choice).collect::<Vec<_>>().into_iter().rev()
+        {
+            let (condition, arms) = (&node.inner[0], &node.inner[1..]);
+            if !arms.iter().any(|arm| self.program.syncs(arm))
+                || matches!(self.type_of(condition), Type::Vector(..))
+            {
+                continue;
+            }
+            let (second, end) = (arms[0].span.first - 1, node.last().span.first - 1);
+            let negation = if &*node.detail == "||" { "!" } else { "" };
+            self.wrap(
+                condition,
+                format!("((__ls_stay(__ls, {negation}!!("),
+                format!("), {second})"),
+            );
+            let is_void = self.type_of(node) == Type::Void;
+            let result =
+                self.temporary(&if is_void { "int".to_owned() } else { self.value_type(node) });
+            self.out.edits.replace(second, ",");
+            if arms.len() == 1 {
+                let value = format!(
+                    "{result} = __ls->wait ? {negation}0 : {result}, __ls_resume(__ls, {second}), {result}"
+                );
+                self.wrap(&arms[0], format!("{result} = !!("), format!("), {value}))"));
+                continue;
+            }
+            self.out
+                .edits
+                .replace(end, format!(", __ls_stay(__ls, 0, {end}), __ls_resume(__ls, {second}),"));
+            for arm in arms {
+                let (open, keep) = match is_void {
+                    true => ("(".to_owned(), String::new()),
+                    false => {
+                        let value = self.temporary(&self.value_type(node));
+                        (
+                            format!("{value} = ("),
+                            format!(", {result} = __ls->wait ? {result} : {value}"),
+                        )
+                    }
+                };
+                let skip = if self.program.syncs(arm) { "" } else { "__ls->wait ? (void)0 : " };
+                self.wrap(arm, format!("({skip}(void)({open}"), format!("){keep}))"));
+            }
+            self.wrap(
+                node.last(),
+                "",
+                format!(
+                    ", __ls_resume(__ls, {end}), {}{result}))",
+                    if is_void { "(void)" } else { "" }
+                ),
+            );
         }
     }
 
@@ -162,27 +235,22 @@ impl Rewriter<'_> {
 
     /// A declaration cannot be skipped, but its initialiser can.
     fn guard_declarations(&mut self, node: &Node) {
+        // In a `goto` loop, a waiting item passes declarations whose values it will need again.
+        let repeats = jumped_back_to(self.function.body, self.function.body).next().is_some();
         for variable in &node.inner {
-            let Some(value) = variable.initializer().filter(|value| !value.is("InitListExpr"))
+            let Some(value) =
+                variable.initializer().filter(|_| !self.folded.contains(&variable.id))
             else {
                 continue;
             };
             let declared = self.types.of(variable);
-            let is_simple = declared.ty.numbers().is_some() || declared.ty.pointee().is_some();
-            let acts = value.descendants().any(|part| {
-                part.assigned().is_some()
-                    || matches!(
-                        part.form(),
-                        ("CallExpr" | "ArraySubscriptExpr", _) | (_, "*" | "/" | "%")
-                    )
-            });
-            if is_simple
-                && acts
-                && declared.memory == Memory::Private
-                && !self.folded.contains(&variable.id)
-                && !self.program.syncs(value)
-            {
-                self.wrap(value, "(__ls->wait ? 0 : (", "))");
+            let is_pointer = declared.ty.pointee().is_some() && &*value.detail != "NullToPointer";
+            let is_simple = declared.ty.numbers().is_some() || is_pointer;
+            if self.program.syncs(value) {
+                self.predicate_operators(value);
+            } else if is_simple && declared.memory == Memory::Private && !value.is("InitListExpr") {
+                let skipped = if repeats { name(&variable.name) } else { "0".to_owned() };
+                self.wrap(value, format!("(__ls->wait ? {skipped} : ("), "))");
             }
         }
     }
@@ -190,6 +258,7 @@ impl Rewriter<'_> {
     /// An expression that calls into barriers runs for waiting items too. The hooks keep them from
     /// memory; the variables that it assigns are put back.
     fn guard_call(&mut self, node: &Node) {
+        self.predicate_operators(node);
         let (mut save, mut restore) = (String::new(), String::new());
         for place in node.descendants().filter_map(Node::assigned) {
             let (Some(variable), declared) = (place.target(), self.types.of(place)) else {
@@ -211,6 +280,7 @@ impl Rewriter<'_> {
 
     /// Wraps a condition so that items which fail it wait for `label`.
     fn stay(&mut self, condition: &Node, label: Resume) {
+        self.predicate_operators(condition);
         let skip = if self.program.syncs(condition) { "" } else { "!__ls->wait && " };
         self.wrap(condition, format!("__ls_stay(__ls, {skip}!!("), format!("), {label})"));
     }
@@ -238,14 +308,20 @@ impl Rewriter<'_> {
                 self.guard_declarations(clause);
             } else if !self.program.syncs(clause) {
                 self.wrap(clause, "__ls->wait ? (void)0 : (void)(", ")");
+            } else {
+                self.predicate_operators(clause);
             }
         }
+        // An item that jumped to a label in the body wants a trip too.
+        let Span { first, last } = parts.body.statement_span();
+        let entering = format!(" || (__ls->wait >= {first} && __ls->wait <= {last}))");
         if let Some(condition) = parts.condition {
             self.stay(condition, end);
-            self.wrap(condition, "__ls_any(__ls, ", ")");
+            self.wrap(condition, "__ls_any(__ls, ", entering);
         } else {
-            let first = self.tokens.next(span.first + 2, ";").expect("a `for` has two semicolons");
-            self.out.edits.replace(first + 1, "__ls_any(__ls, !__ls->wait);");
+            let semicolon =
+                self.tokens.next(span.first + 2, ";").expect("a `for` has two semicolons");
+            self.out.edits.replace(semicolon + 1, format!("__ls_any(__ls, !__ls->wait{entering};"));
         }
         self.predicate(parts.body, Exits { break_to: Some(end), continue_to: Some(again) });
         self.out.edits.wrap(parts.body.statement_span(), "{ ", resume(again) + "}");
@@ -260,6 +336,7 @@ impl Rewriter<'_> {
                 original(self.tokens, Span::new(case.span.first, case.last().span.first - 1));
             dispatch += &format!("{label} __ls_stay(__ls, 0, {}); break; ", case.span.first);
         }
+        self.predicate_operators(&node.inner[0]);
         let skip = if self.program.syncs(&node.inner[0]) { "" } else { "if (!__ls->wait) " };
         self.out.edits.replace(span.first, format!("{{ {skip}switch"));
         let close = format!(") {{ {dispatch}}} __ls_stay(__ls, 0, {});", span.first);

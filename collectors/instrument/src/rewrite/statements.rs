@@ -84,9 +84,9 @@ impl Rewriter<'_> {
 
     fn declarations(&mut self, node: &Node) -> Flow {
         let variables = || node.inner.iter().filter(|child| child.is("VarDecl"));
-        let registrations =
-            variables().filter_map(|child| register_variable(child, self.types, self.objects));
-        let registrations: String = registrations.collect();
+        let register =
+            |variable| register_variable(variable, &self.hoist(variable), self.types, self.objects);
+        let registrations: String = variables().filter_map(register).collect();
         self.wrap(node, "", registrations);
         Flow::sequence(variables().map(|variable| {
             let at_run_time = self.types.of(variable).memory == Memory::Private

@@ -132,7 +132,7 @@ impl Rewriter<'_> {
             })
             .collect();
         let mut body = String::new();
-        if !self.annotating && self.context.may_record.meets(Categories::GLOBAL) {
+        if self.context.may_record.meets(Categories::GLOBAL) {
             for (index, axis) in axes.iter().enumerate() {
                 let kind = if index == 0 {
                     SiteKind::Image(op, scalar)

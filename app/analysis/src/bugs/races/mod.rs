@@ -67,7 +67,7 @@ pub fn find(launch: &Launch, footprints: &Footprints) -> Vec<Finding> {
         .collect()
 }
 
-/// Plain loads of an address that the same item soon gives to a compare-and-swap.
+/// Plain loads whose value the same item soon expects in a compare-and-swap of the same address.
 fn feeding_compare_exchange(launch: &Launch) -> BTreeSet<SiteId> {
     const RECENT_LOADS: usize = 16;
     let mut feeders = BTreeSet::new();
@@ -75,7 +75,7 @@ fn feeding_compare_exchange(launch: &Launch) -> BTreeSet<SiteId> {
         let mut loads = Vec::new();
         for (index, step) in launch.steps.of(group) {
             match launch.site(step.site).access() {
-                Some(access) if access.op == Op::Load => loads.push((index, step.site)),
+                Some(access) if access.role == Role::Expected => loads.push((index, step.site)),
                 Some(access) if access.role == Role::CompareExchange => {
                     let Some((item, address)) = launch.steps.values(step).next() else { continue };
                     let is_same = |&&(step, _): &&(usize, SiteId)| {
@@ -128,7 +128,7 @@ fn describe(launch: &Launch, collision: Collision, feeds: bool) -> Finding {
         element(launch, address),
         verb(one)
     );
-    let cost = format!("{} between these two places.", counted(collision.count, "collision"));
+    let cost = format!("This affects {}.", counted(collision.count, "access"));
 
     let between = || (earlier.step..later.step).map(|index| launch.steps.get(index));
     let unfenced = between().any(|step| {

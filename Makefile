@@ -1,0 +1,41 @@
+# A linker; the front end; an OpenCL loader and a CPU device; a CPU renderer; what winit loads.
+RUN_PACKAGES = gcc libc6-dev clang ocl-icd-libopencl1 pocl-opencl-icd libvulkan1 mesa-vulkan-drivers \
+	libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
+# The oldest and newest clang that are supported, a second driver, a display, and a home for pyarrow.
+TEST_PACKAGES = $(RUN_PACKAGES) clang-14 clang-19 oclgrind xvfb xauth xdotool python3-venv
+# What the tests use from outside the project.
+FIXTURES = target/fixtures
+
+.PHONY: demo test lint pictures run-packages test-packages
+
+demo: run-packages
+	cargo run --release --locked -- demo
+
+test: test-packages $(FIXTURES)/darktable $(FIXTURES)/python
+	cargo test --workspace --locked
+
+lint:
+	cargo fmt --all --check
+	cargo clippy --workspace --all-targets --locked -- -D warnings
+
+# The README's picture.
+pictures: run-packages
+	rm -rf target/demo
+	env -u DISPLAY -u WAYLAND_DISPLAY cargo run --release --locked -- demo -o target/demo >/dev/null
+	cp target/demo/transpose-overview.png assets/transpose.png
+
+run-packages:
+	@scripts/packages $(RUN_PACKAGES)
+
+test-packages:
+	@scripts/packages $(TEST_PACKAGES)
+
+# Only its kernels are needed, so the package is unpacked and not installed.
+$(FIXTURES)/darktable: | test-packages
+	rm -rf $@.part && mkdir -p $@.part
+	cd $@.part && { apt-get download darktable || { $(if $(filter 0,$(shell id -u)),,sudo) apt-get update -q && apt-get download darktable; }; }
+	dpkg-deb -x $@.part/darktable_*.deb $@.part
+	mv $@.part/usr/share/darktable/kernels $@ && rm -rf $@.part
+
+$(FIXTURES)/python: | test-packages
+	/usr/bin/python3 -m venv $@ && $@/bin/pip install -q pyarrow || { rm -rf $@; exit 1; }

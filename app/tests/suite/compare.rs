@@ -1,0 +1,73 @@
+use serde_json::json;
+
+use crate::support::{Scratch, assert_says};
+
+#[test]
+fn a_fix_and_a_regression() {
+    let scratch = Scratch::with_example("transpose");
+    let (tiled, padded) = ("k.lanes@tiled", "k.lanes@padded");
+    let comparison = scratch.json(&["compare", tiled, padded, "--fail-on-regression"]);
+    // 512 * 512 / 32 requests, each 32-way.
+    assert_eq!(comparison["totals"]["local.load.conflicts"], json!({ "a": 8192 * 31, "b": 0 }));
+    assert_eq!(
+        (&comparison["outputs_equal"], &comparison["findings"]["fixed"][0]["kind"]),
+        (&json!(true), &json!("bank-conflict"))
+    );
+    let text = scratch.ok(&["compare", tiled, padded]);
+    assert_says(
+        &text,
+        &[
+            "fixed: bank-conflict",
+            "#define PADDED: 0 → 1",
+            "+     __local float tile[32][33];",
+            "-253,952 (-100%)",
+        ],
+    );
+    scratch.fails(
+        &["compare", padded, tiled, "--fail-on-regression"],
+        &["local.load.conflicts rose from 0 to 253,952"],
+    );
+    scratch.fails(&["compare", "k.lanes", padded], &["3 launches", "@naive, @tiled, @padded"]);
+}
+
+const SUM: &str = "__kernel void k(__global float *out) {\nint i = get_global_id(0);\nout[i * 2] = i + ERROR * (i == 3);\n}";
+const LAUNCH: &str =
+    "global = ['N']\nlocal = [32]\nparams.N = 64\ndefines.ERROR = '0.0f'\nargs.out.len = '2 * N'";
+
+#[test]
+fn floats_are_held_to_the_tolerance_across_an_edit() {
+    let scratch = Scratch::with_kernel(SUM, LAUNCH);
+    scratch.ok(&["run", "k.toml", "-o", "a.lanes"]);
+    scratch.write("k.cl", format!("// A comment moves the lines.\n{SUM}"));
+    scratch.ok(&["run", "k.toml", "-o", "b.lanes", "--set", "ERROR=1e-5f"]);
+    let close = scratch.json(&["compare", "a.lanes", "b.lanes"]);
+    assert_eq!(
+        (
+            &close["outputs_equal"],
+            &close["findings"]["unchanged"][0]["line"],
+            &close["findings"]["new"]
+        ),
+        (&json!(true), &json!(4), &json!([]))
+    );
+    let apart = scratch.json(&["compare", "a.lanes", "b.lanes", "--rtol", "1e-7"]);
+    assert_eq!(apart["outputs_equal"], false);
+    assert_says(
+        apart["outputs"].as_str().unwrap(),
+        &["1 value", "`out[6]` with 3.0 in A and 3.00001 in B"],
+    );
+}
+
+#[test]
+fn samples_and_sizes_are_normalised() {
+    let scratch = Scratch::with_kernel(SUM, LAUNCH);
+    scratch.ok(&["run", "k.toml", "-o", "a.lanes"]);
+    for (flags, basis, each) in
+        [(["--groups", "1"], "estimates", 16.0), (["--set", "N=256"], "per work-item", 0.25)]
+    {
+        scratch.ok(&[&["run", "k.toml", "-o", "b.lanes"], &flags[..]].concat());
+        let normalised =
+            &scratch.json(&["compare", "a.lanes", "b.lanes", "--fail-on-regression"])["normalised"];
+        assert_says(normalised["basis"].as_str().unwrap(), &[basis]);
+        assert_eq!(normalised["totals"]["global.store.sectors"], json!({ "a": each, "b": each }));
+    }
+}

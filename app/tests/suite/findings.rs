@@ -1,0 +1,78 @@
+//! Findings about speed: their order, causes and advice.
+
+use serde_json::json;
+
+use crate::support::{Scratch, assert_says, message, rows, total};
+
+#[test]
+fn patterns_are_recognised_and_the_worst_comes_first() {
+    let source = "typedef struct { float x, y, z, w; } body;
+        __kernel void k(__global float *a, __global body *bodies, __global float *out) {
+            int t = get_local_id(0);
+            float sum = a[t + 1];
+            sum += bodies[t].y;
+            sum += a[t * 64];
+            if (t % 2) sum += 1;
+            if (t == 0) sum += 1;
+            out[t] = sum;
+        }";
+    let scratch = Scratch::with_kernel(
+        source,
+        "global = [64]\nlocal = [64]\n[args]\na.len = 4096\nbodies.len = 64\nout.len = 64",
+    );
+    let launch = scratch.trace(&[]);
+    let expected: [(u64, u64, u64, &str); 4] = [
+        (6, 64, 8, "stride of 64 elements"),
+        (5, 32, 8, "array of structs"),
+        (4, 10, 8, "misaligned"),
+        (7, 2, 0, "parity"),
+    ];
+    assert_eq!(rows(&launch["findings"]).len(), expected.len());
+    for (finding, (line, count, ideal, cause)) in rows(&launch["findings"]).iter().zip(expected) {
+        assert_eq!(
+            json!([finding["line"], finding["count"], finding["ideal"]]),
+            json!([line, count, ideal])
+        );
+        assert_says(message(finding), &[cause]);
+    }
+    assert_eq!(launch["notes"][0]["line"], 8);
+    assert_says(
+        &scratch.ok(&["report", "k.lanes"]),
+        &[
+            "warning[uncoalesced]",
+            "k.cl:6:20",
+            "sum += a[t * 64];",
+            " ^^^^^^^^^\n",
+            "64 sectors where 8 would do",
+        ],
+    );
+}
+
+#[test]
+fn padding_advice_gives_the_count_that_padding_gives() {
+    let source = "__kernel void k(__global float *out) {
+        __local float tile[96][64 + PAD];
+        int t = get_local_id(0);
+        tile[t][t / 8] = t;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[t] = tile[t][t / 8];
+    }";
+    let scratch = Scratch::with_kernel(
+        source,
+        "global = [32]\nlocal = [32]\ndefines.PAD = 0\nargs.out.len = 32",
+    );
+    let launch = scratch.trace(&[]);
+    let (finding, advice) = (&launch["findings"][0], message(&launch["findings"][0]));
+    // Four such groups fill 96 KiB exactly.
+    assert_eq!(launch["local_memory"], json!({ "bytes": 24576, "groups_per_unit": 4 }));
+    assert_says(advice, &["down a column of `tile`", "would hold 3 groups, down from 4"]);
+    assert_eq!(finding["padding"]["conflicts_before"], 2 * 7);
+
+    let width: u32 = advice.split_once("`tile` to ").unwrap().1[..2].parse().unwrap();
+    let padded = scratch.trace(&["--set", &format!("PAD={}", width - 64)]);
+    assert_eq!(
+        finding["padding"]["conflicts_after"],
+        total(&padded, "local.load.conflicts") + total(&padded, "local.store.conflicts")
+    );
+    assert_eq!(padded["local_memory"]["groups_per_unit"], 3);
+}

@@ -1,0 +1,113 @@
+//! Every kind of argument, and files as people really save them.
+
+use serde_json::json;
+
+use crate::support::{Scratch, checksum, total};
+
+#[test]
+fn values_arrive_as_the_kernel_declares_them() {
+    let source = "typedef struct { char tag; double scale; short pair[2]; } settings;
+        __kernel void k(__global int *out, settings s, int3 v, float f, uchar c, __global int *none, __constant int2 *table, __local int *slots) {
+            slots[3] = table[1].y;
+            int all[] = {s.tag, s.scale, s.pair[1], v.z, f * 4, c, none == 0, slots[3], get_local_size(0), TEXT};
+            for (int i = 0; i < 10; i++) out[i] = all[i];
+        }";
+    let launch = "options = '-D \"TEXT=1 + 2\"'\nglobal = 1\n[params]\nN = 6\nHALF = 'N / 2'\n[args]
+        out.len = 10\ns = { scale = 2.5, pair = [1, 'HALF'] }\nv = [1, 2, -1]\nf = '1.0 / 2'\nc = 255\nnone = 'null'
+        table = { len = 2, init = 'iota' }\nslots.bytes = 16";
+    let scratch = Scratch::with_kernel(source, launch);
+    assert_eq!(
+        scratch.trace(&["--set", "N=8"])["outputs"]["out"],
+        checksum([0, 2, 4, u32::MAX, 2, 255, 1, 3, 1, 3])
+    );
+}
+
+#[test]
+fn variants_merge_one_level_deep_and_set_overrides_both() {
+    let source = "__kernel void k(__global int *out, int n) { out[get_global_id(0)] += A * 100 + B * 10 + n; }";
+    let launch =
+        "global = [2]\ndefines = { A = 1, B = 2 }\nargs = { out = { len = 2, init = 1000 }, n = 3 }
+        [variants.second]\ndefines.B = 5\nargs.out = { len = 2 }\n[variants.first]\nglobal = [1]";
+    let scratch = Scratch::with_kernel(source, launch);
+    scratch.ok(&["run", "k.toml", "--set", "A=7"]);
+    let launches = &scratch.json(&["report", "k.lanes"])["launches"];
+    let seen =
+        [0, 1].map(|index| json!([launches[index]["variant"], launches[index]["outputs"]["out"]]));
+    assert_eq!(
+        seen,
+        [json!(["second", checksum([753, 753])]), json!(["first", checksum([1723, 1000])])]
+    );
+}
+
+fn npy(descriptor: &str, shape: &str, data: &[u8]) -> Vec<u8> {
+    let header = format!(
+        "{:117}\n",
+        format!("{{'descr': '{descriptor}', 'fortran_order': False, 'shape': ({shape}), }}")
+    );
+    [b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes(), data].concat()
+}
+
+#[test]
+fn files_and_random_numbers_fill_buffers() {
+    let source = "__kernel void k(__global float *in, __global int *dice, __global int *out) {
+        int i = get_global_id(0); out[i] = in[i] * 2 + (dice[i] < 1 || dice[i] > 6); }";
+    let scratch = Scratch::with_kernel(
+        source,
+        "global = [3]\n[args]\nin.file = 'x.npy'\ndice = { len = 999, init = 'random', min = 1, max = 6 }\nout.len = 3",
+    );
+    scratch.write("x.npy", npy(">f8", "3,", &[0.5f64, 2.0, 7.5].map(f64::to_be_bytes).concat()));
+    let (first, second) = (scratch.trace(&[]), scratch.trace(&[]));
+    assert_eq!(
+        (&first["outputs"]["out"], &first["outputs"]["dice"]),
+        (&json!(checksum([1, 4, 15])), &second["outputs"]["dice"])
+    );
+}
+
+#[test]
+fn images_and_samplers() {
+    let source = "__kernel void k(read_only image2d_t picture, read_only image3d_t volume, sampler_t edge, write_only image2d_t out) {
+        int2 at = (int2)(get_global_id(0), get_global_id(1));
+        float red = read_imagef(picture, edge, (float2)(at.x + 1.5f, at.y)).x * 255;
+        write_imageui(out, at + (int2)(SHIFT, 0), (uint4)(rint(red) + read_imagei(volume, (int4)(0, 0, 1, 0)).x));
+    }";
+    let launch = "global = [4, 2]\ndefines.SHIFT = 0\n[args]\npicture.file = 'p.png'\nvolume.file = 'v.npy'\nedge.addressing = 'clamp-to-edge'
+        out = { width = 4, height = 2, channels = 1, type = 'uint' }";
+    let scratch = Scratch::with_kernel(source, launch);
+    image::RgbImage::from_fn(4, 2, |x, y| image::Rgb([(10 * y + x) as u8, 0, 0]))
+        .save(scratch.path("p.png"))
+        .unwrap();
+    scratch.write("v.npy", npy("<i4", "2, 1, 1", &[5, 100].map(i32::to_le_bytes).concat()));
+    let launch = scratch.trace(&[]);
+    assert_eq!(
+        (&launch["outputs"]["out"], &launch["verified"]),
+        (&json!(checksum([101, 102, 103, 103, 111, 112, 113, 113])), &json!(true))
+    );
+    assert_eq!(
+        (total(&launch, "image.load.accesses"), total(&launch, "image.store.accesses")),
+        (16, 8)
+    );
+    assert_eq!(scratch.trace(&["--set", "SHIFT=1"])["findings"][0]["count"], 2);
+}
+
+#[test]
+fn files_from_windows_in_another_folder() {
+    let scratch = Scratch::new();
+    let saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    scratch.write(
+        "mön dossier/my headers/größe.h",
+        saved(
+            "#ifndef SIZE\n#define SIZE \\\n 3\n#endif\nint get(__global int *p) { return *p; }\n",
+        ),
+    );
+    scratch.write("mön dossier/src/noyau é.cl", saved("#include \"größe.h\"\n__kernel void k(__global int *out) { out[0] = SIZE + get(out); }"));
+    scratch.write("mön dossier/k.toml", saved("source = 'src/noyau é.cl'\nkernel = 'k'\noptions = '-I \"my headers\"'\nglobal = [1]\nargs.out.len = 1\n"));
+    scratch.ok(&["run", "mön dossier/k.toml"]);
+    let launch = &scratch.json(&["report", "k.lanes"])["launches"][0];
+    assert_eq!(
+        (&launch["outputs"]["out"], &launch["verified"]),
+        (&json!(checksum([3])), &json!(true))
+    );
+    let places =
+        [0, 1].map(|row| json!([launch["lines"][row]["file"], launch["lines"][row]["line"]]));
+    assert_eq!(places, [json!(["src/noyau é.cl", 2]), json!(["my headers/größe.h", 5])]);
+}

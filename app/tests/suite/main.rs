@@ -1,0 +1,18 @@
+//! Tests of the whole product, through the `lanescope` binary, with the real clang and drivers.
+
+mod annotations;
+mod bugs;
+mod cases;
+mod compare;
+mod darktable;
+mod examples;
+mod findings;
+mod launch_files;
+mod mistakes;
+mod models;
+mod pictures;
+mod random_flow;
+mod sampling;
+mod support;
+mod trace_files;
+mod viewer;

@@ -1,0 +1,55 @@
+//! Random nested control flow, held against a lock-step evaluation that shares no code with the
+//! product. `LANESCOPE_SEEDS=FIRST..END` tries other programs.
+
+mod evaluate;
+mod program;
+
+use crate::support::{Scratch, at_line, bugs, checksum};
+use program::{GROUPS, ITEMS, Program, TABLE};
+
+fn check(seed: u64, with_barriers: bool) {
+    let program = Program::random(seed, with_barriers);
+    let expected = evaluate::run(&program);
+    let count = GROUPS * ITEMS;
+    let launch = format!(
+        "global = [{count}]\nlocal = [{ITEMS}]\n[args]\nin = {{ len = {TABLE}, init = 'iota' }}\nout = {{ len = {count} }}"
+    );
+    let source = program.lines.join("\n");
+    let report = Scratch::with_kernel(&source, &launch).trace(&[]);
+    let context = format!("seed {seed}:\n{source}");
+    assert_eq!(report["outputs"]["out"], checksum(expected.outputs), "{context}");
+    for line in 1..=program.lines.len() {
+        for metric in evaluate::METRICS {
+            let wanted = expected.counts.get(&(line, metric)).copied().unwrap_or(0);
+            assert_eq!(
+                at_line(&report, "k.cl", line as u64, metric),
+                wanted,
+                "{metric} at line {line} of {context}"
+            );
+        }
+    }
+    let found = bugs(&report["findings"]);
+    assert_eq!(found.is_empty(), expected.partial_barriers.is_empty(), "{found:?} in {context}");
+    assert!(
+        found.iter().all(|&(kind, line)| kind == "barrier-divergence"
+            && expected.partial_barriers.contains(&(line as usize))),
+        "{context}"
+    );
+    assert!(!found.is_empty() || report["verified"] == true, "{context}");
+}
+
+fn seeds() -> std::ops::Range<u64> {
+    let given = std::env::var("LANESCOPE_SEEDS").unwrap_or("0..8".to_owned());
+    let (first, end) = given.split_once("..").unwrap();
+    first.parse().unwrap()..end.parse().unwrap()
+}
+
+#[test]
+fn regrouping_matches_lock_step() {
+    seeds().for_each(|seed| check(seed, false));
+}
+
+#[test]
+fn barriers_anywhere_leave_each_item_its_own_path() {
+    seeds().for_each(|seed| check(seed, true));
+}

@@ -1,0 +1,171 @@
+//! A scratch folder to run the binary in, and ways into its reports.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde_json::Value;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_lanescope");
+
+/// One group of 32 items, with `in` counting from 0 and `out` zeroed.
+pub const ONE_WARP: &str =
+    "global = [32]\nlocal = [32]\n[args]\nin = { len = 256, init = 'iota' }\nout = { len = 256 }\n";
+/// The same with two groups of 64.
+pub const TWO_GROUPS: &str = "global = [128]\nlocal = [64]\n[args]\nin = { len = 256, init = 'iota' }\nout = { len = 256 }\n";
+
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    let path = repository("target/fixtures").join(name);
+    assert!(path.exists(), "{} is missing; `make test` fetches it", path.display());
+    path
+}
+
+pub struct Scratch {
+    folder: tempfile::TempDir,
+    environment: Vec<(String, String)>,
+}
+
+pub struct Ran {
+    pub status: i32,
+    pub out: String,
+    pub errors: String,
+}
+
+impl Scratch {
+    pub fn new() -> Self {
+        Self { folder: tempfile::tempdir().unwrap(), environment: Vec::new() }
+    }
+
+    /// With `k.cl`, and `k.toml` to run its kernel `k`.
+    pub fn with_kernel(source: &str, launch: &str) -> Self {
+        let scratch = Self::new();
+        scratch.write("k.cl", source);
+        scratch.write("k.toml", format!("source = 'k.cl'\nkernel = 'k'\n{launch}"));
+        scratch
+    }
+
+    /// With an example's trace as `k.lanes`.
+    pub fn with_example(name: &str) -> Self {
+        let scratch = Self::new();
+        scratch.ok(&[
+            "run",
+            repository(&format!("assets/examples/{name}.toml")).to_str().unwrap(),
+            "-o",
+            "k.lanes",
+        ]);
+        scratch
+    }
+
+    pub fn env(mut self, name: &str, value: &str) -> Self {
+        self.environment.push((name.to_owned(), value.to_owned()));
+        self
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn run(&self, words: &[&str]) -> Ran {
+        let mut command = Command::new(BINARY);
+        command
+            .args(words)
+            .current_dir(&self.folder)
+            .env_remove("DISPLAY")
+            .env_remove("WAYLAND_DISPLAY");
+        let output = command.envs(self.environment.clone()).output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Ran {
+            status: output.status.code().unwrap(),
+            out: text(output.stdout),
+            errors: text(output.stderr),
+        }
+    }
+
+    #[track_caller]
+    pub fn ok(&self, words: &[&str]) -> String {
+        let ran = self.run(words);
+        assert_eq!(ran.status, 0, "{words:?}: {}", ran.errors);
+        ran.out
+    }
+
+    #[track_caller]
+    pub fn json(&self, words: &[&str]) -> Value {
+        serde_json::from_str(&self.ok(&[words, &["--json"]].concat())).unwrap()
+    }
+
+    /// Checks that it exits with 1 and says all of `expected`.
+    #[track_caller]
+    pub fn fails(&self, words: &[&str], expected: &[&str]) {
+        let ran = self.run(words);
+        assert_eq!(ran.status, 1, "{words:?}: {}", ran.errors);
+        assert_says(&ran.errors, expected);
+    }
+
+    /// Runs `k.toml`, and gives the first launch of its report.
+    #[track_caller]
+    pub fn trace(&self, flags: &[&str]) -> Value {
+        self.ok(&[&["run", "k.toml"], flags].concat());
+        self.json(&["report", "k.lanes"])["launches"][0].take()
+    }
+}
+
+/// The report of a kernel with `in` and `out` and this body, which starts on line 3 with `t` as
+/// the local id and `i` as the global one.
+#[track_caller]
+pub fn trace(body: &str, launch: &str) -> Value {
+    Scratch::with_kernel(&kernel(body), launch).trace(&[])
+}
+
+pub fn kernel(body: &str) -> String {
+    let head = "__kernel void k(__global const int *in, __global int *out) {\nint t = get_local_id(0), i = get_global_id(0);";
+    format!("{head}\n{}\n}}\n", body.trim())
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, expected: &[&str]) {
+    for part in expected {
+        assert!(text.contains(part), "`{part}` is missing from:\n{text}");
+    }
+}
+
+pub fn rows(list: &Value) -> &[Value] {
+    list.as_array().unwrap()
+}
+
+pub fn total(launch: &Value, metric: &str) -> u64 {
+    launch["totals"][metric].as_u64().unwrap_or(0)
+}
+
+/// In the kernel's own file.
+pub fn at_line(launch: &Value, file: &str, line: u64, metric: &str) -> u64 {
+    let row = rows(&launch["lines"]).iter().find(|row| row["line"] == line && row["file"] == file);
+    row.and_then(|row| row["metrics"][metric].as_u64()).unwrap_or(0)
+}
+
+pub const BUGS: [&str; 5] =
+    ["race", "out-of-bounds", "barrier-divergence", "uninitialized-read", "assertion"];
+
+/// The kind and line of each bug among `findings`.
+pub fn bugs(findings: &Value) -> Vec<(&str, u64)> {
+    let all = rows(findings)
+        .iter()
+        .map(|finding| (finding["kind"].as_str().unwrap(), finding["line"].as_u64().unwrap()));
+    all.filter(|(kind, _)| BUGS.contains(kind)).collect()
+}
+
+pub fn message(finding: &Value) -> &str {
+    finding["message"].as_str().unwrap()
+}
+
+/// The checksum that a report gives a buffer of these 32-bit words.
+pub fn checksum(words: impl IntoIterator<Item = u32>) -> u32 {
+    crc32fast::hash(&words.into_iter().flat_map(u32::to_le_bytes).collect::<Vec<_>>())
+}
