@@ -6,13 +6,17 @@ TEST_PACKAGES = $(RUN_PACKAGES) clang-14 clang-19 oclgrind xvfb xauth xdotool py
 # What the tests use from outside the project.
 FIXTURES = target/fixtures
 
-.PHONY: demo test lint pictures run-packages test-packages
+.PHONY: demo test test-pocl7 lint pictures run-packages test-packages
 
 demo: run-packages
 	cargo run --release --locked -- demo
 
 test: test-packages $(FIXTURES)/darktable $(FIXTURES)/python
 	cargo test --workspace --locked
+
+# Generic pointers, sub-groups and work-group functions need a newer driver, and so micromamba.
+test-pocl7: test-packages $(FIXTURES)/pocl7
+	cargo test --workspace --locked --test suite -- --ignored
 
 lint:
 	cargo fmt --all --check
@@ -39,3 +43,6 @@ $(FIXTURES)/darktable: | test-packages
 
 $(FIXTURES)/python: | test-packages
 	/usr/bin/python3 -m venv $@ && $@/bin/pip install -q pyarrow || { rm -rf $@; exit 1; }
+
+$(FIXTURES)/pocl7:
+	micromamba create -qy -p $(abspath $@) -c conda-forge pocl-cpu=7 || { rm -rf $@; exit 1; }

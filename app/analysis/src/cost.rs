@@ -25,9 +25,16 @@ pub struct Cost {
     pub taken: u64,
 }
 
+pub type Rank = [u64; 4];
+
 impl Cost {
     pub fn ideal(&self) -> u64 {
         self.work - self.excess
+    }
+
+    /// Orders requests by how well they show a problem. A branch shows best when split evenly.
+    pub(crate) fn rank(&self) -> Rank {
+        [self.excess, self.work, self.taken.min(self.lanes - self.taken), self.requests]
     }
 }
 
@@ -45,7 +52,7 @@ pub struct StepCost {
     pub total: Cost,
     /// By warp.
     pub warps: Vec<Cost>,
-    /// The first warp with the most excess, and then the most work.
+    /// The first warp of the highest rank.
     pub worst: usize,
 }
 
@@ -145,9 +152,7 @@ fn step_cost(launch: &Launch, model: &Model, kind: SiteKind, step: Step) -> Step
     }
     let mut total = Cost::default();
     warps.iter().for_each(|&cost| total += cost);
-    let worst = (0..warps.len())
-        .rev()
-        .max_by_key(|&warp| (warps[warp].excess, warps[warp].work, warps[warp].requests));
+    let worst = (0..warps.len()).rev().max_by_key(|&warp| warps[warp].rank());
     StepCost { total, worst: worst.unwrap_or(0), warps }
 }
 

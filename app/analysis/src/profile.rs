@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use lanescope_trace::{Address, FileId, Group, Launch, Location, SiteId, Space, Step};
 use rayon::prelude::*;
 
-use crate::cost::{Coster, StepCost};
+use crate::cost::{Coster, Rank, StepCost};
 use crate::{Cost, Measure, Metrics, Model, Witness};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -103,12 +103,12 @@ impl Filter {
 #[derive(Clone, Default)]
 struct Tally {
     cost: Cost,
-    /// The first request with the most excess, and then the most work.
-    worst: Option<((u64, u64), Witness)>,
+    /// The first request of the highest rank.
+    worst: Option<(Rank, Witness)>,
 }
 
 impl Tally {
-    fn note(&mut self, worst: Option<((u64, u64), Witness)>) {
+    fn note(&mut self, worst: Option<(Rank, Witness)>) {
         if worst.map(|(rank, _)| rank) > self.worst.map(|(rank, _)| rank) {
             self.worst = worst;
         }
@@ -142,7 +142,7 @@ impl Profile {
                             (&mut profile.tallies[step.site.index()], cost.warps[warp]);
                         tally.cost += share;
                         tally.note(Some((
-                            (request.excess, request.work),
+                            request.rank(),
                             Witness { group: group.index, step: index, item: warp * model.warp },
                         )));
                         if step.phase > 0 {

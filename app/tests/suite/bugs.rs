@@ -163,6 +163,17 @@ fn inline_assembly_runs_and_is_named() {
 }
 
 #[test]
+fn a_vendor_built_in_is_accepted_and_named() {
+    let scratch = Scratch::with_kernel(
+        &kernel("out[t] = intel_sub_group_block_read((__global const uint *)in);"),
+        "",
+    );
+    let ran = scratch.run(&["instrument", "k.cl"]);
+    assert_eq!(ran.status, 0, "{}", ran.errors);
+    assert_says(&ran.errors, &["k.cl:3", "`intel_sub_group_block_read` will go unrecorded"]);
+}
+
+#[test]
 fn an_endless_kernel_or_a_crash_costs_one_variant() {
     let body = "while (MODE == 1 && *(volatile __global int *)out == 0) ;\nvolatile int own[2];\nown[MODE == 2 ? in[t + 1] * (1L << 40) : 0] = 1;";
     let variants = "[variants.endless]\ndefines.MODE = 1\n[variants.crash]\ndefines.MODE = 2\n[variants.fine]\ndefines.MODE = 0";

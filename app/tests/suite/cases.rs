@@ -14,7 +14,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use crate::support::{BUGS, Scratch, at_line, bugs, repository, rows, total};
+use crate::support::{BUGS, Scratch, at_line, bugs, fixture, repository, rows, total};
 
 struct Expectation<'a> {
     line: Option<u64>,
@@ -170,14 +170,26 @@ fn with_clang_19() {
 }
 
 /// Oclgrind interprets, and would take many minutes over the million items of `offset-read`.
+/// It lacks OpenCL C 3.0.
 #[test]
 fn on_oclgrind() {
     let scratch = Scratch::new().env("OCL_ICD_VENDORS", "/usr/lib/oclgrind/liboclgrind-rt-icd.so");
-    check_folders(&scratch, &[&ALL[..], &["generic"]].concat(), &["offset-read", "opencl3"]);
+    // Optimised, it gets the plain kernels' switches wrong.
+    let scratch = scratch.env("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable");
+    check_folders(&scratch, &ALL, &["offset-read", "opencl3"]);
     assert!(
         scratch.json(&["report", "k.lanes"])["launches"][0]["device"]
             .as_str()
             .unwrap()
             .contains("Oclgrind")
     );
+}
+
+/// Debian's PoCL lacks generic pointers, and sub-group and work-group functions.
+#[test]
+#[ignore = "needs PoCL 7 from conda-forge; `make test-pocl7` runs it"]
+fn on_pocl_7() {
+    let vendors = fixture("pocl7").join("etc/OpenCL/vendors");
+    let scratch = Scratch::new().env("OCL_ICD_VENDORS", vendors.to_str().unwrap());
+    check_folders(&scratch, &["optional", "language", "bugs", "constructs", "barriers"], &[]);
 }

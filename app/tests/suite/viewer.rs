@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::{self, Key, Modifiers, Pos2, vec2};
 use egui_kittest::Harness;
-use egui_kittest::kittest::Queryable;
+use egui_kittest::kittest::{NodeT, Queryable};
 use lanescope_trace::{Launch, Trace};
 use lanescope_viewer::{Example, Host, Opened, Viewer};
 
@@ -104,10 +104,16 @@ impl Window {
     #[track_caller]
     fn shows(&self, texts: &[&str]) {
         for text in texts {
+            let labels = || {
+                self.0
+                    .root()
+                    .children_recursive()
+                    .filter_map(|node| node.accesskit_node().label().or(node.value()))
+            };
             assert!(
-                self.0.query_all_by_label_contains(text).next().is_some(),
-                "`{text}` is missing from:\n{:#?}",
-                self.0.root()
+                labels().any(|label| label.contains(text)),
+                "`{text}` is missing from {:#?}",
+                labels().collect::<Vec<_>>()
             );
         }
     }
@@ -212,14 +218,15 @@ fn two_sides_follow_each_other() {
     window.click("sequential");
     // The finding's line stands for the line that replaced it.
     window.shows(&["Line 23, part[i", "Line 27, part[t", "The outputs are equal"]);
-    window.click("Source B line 11: 0");
-    window.shows(&["Line 11  ×"]);
-    assert_eq!(window.0.query_all_by_label_contains("Line 11, part[t]").count(), 2);
+    window.click("Source B line 27: 0");
+    window.shows(&["Nothing is selected"]);
+    window.click("Source B line 29");
+    assert_eq!(window.0.query_all_by_label_contains("Line 29, barrier").count(), 2);
     window.click("Compare");
     window.shows(&[
         "Fixed in B: Bank conflict at line 23",
         "local.load.conflicts: 17,920 to 0",
-        "Diff +27",
+        "Diff +26",
         "#define TREE: 2 → 3",
     ]);
 }

@@ -80,7 +80,7 @@ impl Command {
         !matches!(self, Self::Open | Self::OpenModel | Self::Quit | Self::SwitchTheme)
     }
 
-    pub fn pressed(ctx: &Context) -> Option<Self> {
+    pub fn pressed(ctx: &Context) -> Vec<Self> {
         let views = View::ALL.iter().map(|&view| Self::Show(view));
         let mut all: Vec<_> = Self::FILE
             .into_iter()
@@ -90,8 +90,11 @@ impl Command {
             .collect();
         // A shortcut also matches with Shift held, so those that need it are tried first.
         all.sort_by_key(|command| !command.shortcut().modifiers.shift);
-        all.into_iter()
-            .find(|command| ctx.input_mut(|input| input.consume_shortcut(&command.shortcut())))
+        let count = |command: &Self| {
+            let KeyboardShortcut { modifiers, logical_key } = command.shortcut();
+            ctx.input_mut(|input| input.count_and_consume_key(modifiers, logical_key))
+        };
+        all.into_iter().flat_map(|command| std::iter::repeat_n(command, count(&command))).collect()
     }
 
     pub fn menu_item(self, ui: &mut Ui, has_trace: bool) -> Option<Action> {

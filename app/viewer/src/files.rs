@@ -111,6 +111,16 @@ fn opened(name: String, path: Option<PathBuf>, launches: Vec<Launch>) -> Result<
     Ok(Opened { name, path, launches: launches.into_iter().map(Arc::new).collect(), chosen: 0 })
 }
 
+/// `STEM.png` in the current folder, or else `STEM-2.png` and so on.
+pub fn unused_name(stem: &str) -> Option<PathBuf> {
+    let names = std::iter::once(format!("{stem}.png"))
+        .chain((2..).map(|number| format!("{stem}-{number}.png")));
+    names
+        .map(PathBuf::from)
+        .find(|path| !path.exists())
+        .and_then(|path| std::path::absolute(path).ok())
+}
+
 pub enum Wanted {
     Trace,
     Model,
@@ -137,8 +147,8 @@ pub fn ask(wanted: Wanted) -> Result<Option<PathBuf>, String> {
     };
     // A dialog that cannot open reads as cancelled, but sooner than anyone could cancel it.
     if answer.is_none() && start.elapsed() < Duration::from_millis(250) {
-        return Err("this desktop has no file dialog. Install one with `sudo apt-get install zenity`. Dropping a file on \
-                    the window and `lanescope export` need none"
+        return Err("this desktop has no file dialog. Install one with `sudo apt-get install zenity`. Or drop a file \
+                    on the window, or name it on the command line"
             .to_owned());
     }
     Ok(answer.map(|file| file.path().to_owned()))

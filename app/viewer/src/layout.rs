@@ -29,7 +29,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, rect: Rect, surface: &Surfac
     };
     match *view {
         View::Overview => overview(ui, &mut scene, rect),
-        View::Compare => views::compare::show(ui, &mut scene, rect),
+        View::Compare => compare(ui, &mut scene, rect),
         // Timelines are long, and line up when stacked.
         View::Warps => single(ui, &mut scene, View::Warps, rect, 1),
         view => single(ui, &mut scene, view, rect, 0),
@@ -60,17 +60,8 @@ fn overview(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
     let [left, rest] = split(ui, rect, 0, &mut scene.state.splits[0], "findings");
     views::findings::show(ui, scene, left);
     if scene.sides.len() > 1 {
-        // Two launches leave room for their sources and for the view that explains the metric.
-        let detail = if matches!(scene.measure, Measure::Divergent | Measure::Taken) {
-            View::Warps
-        } else {
-            View::Banks
-        };
-        let mut share = scene.state.splits[1] - 0.12;
-        let [top, bottom] = split(ui, rest, 1, &mut share, "rows");
-        scene.state.splits[1] = share + 0.12;
-        single(ui, scene, View::Source, top, 0);
-        return single(ui, scene, detail, bottom, 0);
+        let top = explain(ui, scene, rest);
+        return single(ui, scene, View::Source, top, 0);
     }
     let [top, bottom] = split(ui, rest, 1, &mut scene.state.splits[1], "rows");
     let [source, banks] = split(ui, top, 0, &mut scene.state.splits[2], "top");
@@ -80,6 +71,24 @@ fn overview(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
     {
         single(ui, scene, view, rect, 0);
     }
+}
+
+fn compare(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
+    let [left, rest] = split(ui, rect, 0, &mut scene.state.splits[0], "findings");
+    let top = explain(ui, scene, rest);
+    views::compare::show(ui, scene, left, top);
+}
+
+/// Shows both sides in the view that explains the metric, and gives the room above it.
+fn explain(ui: &mut Ui, scene: &mut Scene, rect: Rect) -> Rect {
+    let view = if matches!(scene.measure, Measure::Divergent | Measure::Taken) {
+        View::Warps
+    } else {
+        View::Banks
+    };
+    let [top, bottom] = split(ui, rect, 1, &mut scene.state.splits[4], "rows");
+    single(ui, scene, view, bottom, 0);
+    top
 }
 
 /// Where the numbers come from. It stands under every view and in every picture.

@@ -115,7 +115,7 @@ pub(crate) fn save(mut workspace: Workspace, shot: &Shot, path: &Path) -> Result
     shot.theme.apply(&pace.ctx);
     let surface = Surface { pace, format: offscreen::FORMAT, is_interactive: shot.with_bars };
     let image = offscreen::render(&pace.ctx, shot.size, shot.scale, |ui| {
-        workspace.state.scrolled_to = [None; 2];
+        (workspace.state.scrolled_to, workspace.state.diff_is_placed) = ([None; 2], false);
         match shot.with_bars {
             true => drop(viewer::window(ui, &mut workspace, &surface, &[], &[])),
             false => captioned(ui, &mut workspace, &surface),

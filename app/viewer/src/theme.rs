@@ -55,6 +55,8 @@ pub struct Palette {
     pub good: Color32,
     /// What took no part.
     pub absent: Color32,
+    /// A mark that stands for no amount.
+    pub value: Color32,
     pub sides: [Color32; 2],
     pub keyword: Color32,
     pub type_name: Color32,
@@ -87,6 +89,7 @@ const LIGHT: Palette = Palette {
     warning: hex(0xb85c00),
     good: hex(0x00795a),
     absent: hex(0xe6e8ec),
+    value: hex(0x56a0d6),
     sides: [hex(0x0072b2), hex(0xa34d85)],
     keyword: hex(0x8a35b5),
     type_name: hex(0x0b6e8a),
@@ -114,6 +117,7 @@ const DARK: Palette = Palette {
     warning: hex(0xf0a640),
     good: hex(0x3fcf9e),
     absent: hex(0x292d35),
+    value: hex(0x4a8fc4),
     sides: [hex(0x56b4e9), hex(0xe08fbe)],
     keyword: hex(0xcf9bf0),
     type_name: hex(0x66cadf),

@@ -4,8 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use eframe::egui::{
-    Align2, Area, CentralPanel, Context, Frame, Id, Margin, Panel, Popup, Spinner, Ui,
-    ViewportCommand, vec2,
+    Align2, Area, CentralPanel, Context, Frame, Id, Margin, Panel, Popup, Ui, ViewportCommand, vec2,
 };
 use lanescope_analysis::Model;
 
@@ -64,12 +63,8 @@ impl Viewer {
 
     pub fn ui(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
-        let mut actions: Vec<_> = (!Popup::is_any_open(&ctx))
-            .then(|| Command::pressed(&ctx))
-            .flatten()
-            .map(Action::Run)
-            .into_iter()
-            .collect();
+        let pressed = if Popup::is_any_open(&ctx) { Vec::new() } else { Command::pressed(&ctx) };
+        let mut actions: Vec<_> = pressed.into_iter().map(Action::Run).collect();
         self.finish_errand();
         let dropped: Vec<_> = ctx.input(|input| {
             input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect()
@@ -229,17 +224,17 @@ impl Viewer {
     fn save(&mut self, ctx: &Context, with_bars: bool) {
         let workspace = self.workspace.clone();
         let stem = workspace.sides[0].opened.name.split('.').next().unwrap_or_default();
-        let name =
-            format!("{stem}-{}.png", if with_bars { "window" } else { workspace.view.name() });
+        let name = format!("{stem}-{}", if with_bars { "window" } else { workspace.view.name() });
         // Twice the density of an ordinary screen, so that it can go in a document.
         let scale = (8192.0 / ctx.content_rect().size().max_elem()).min(2.0);
         let size = ctx.content_rect().size() * scale;
         let shot =
             Shot { size: [size.x as u32, size.y as u32], scale, theme: Theme::of(ctx), with_bars };
         self.start(ctx, move |_, status| {
-            let Some(mut path) = files::ask(Wanted::Picture(name))? else {
-                return Ok(Outcome::Nothing);
-            };
+            // Without a dialog, the picture goes in the current folder.
+            let answer = files::ask(Wanted::Picture(format!("{name}.png")))
+                .unwrap_or_else(|_| files::unused_name(&name));
+            let Some(mut path) = answer else { return Ok(Outcome::Nothing) };
             if !path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
                 path.add_extension("png");
             }
@@ -269,7 +264,6 @@ impl Viewer {
                     ui.set_max_width(720.0);
                     match (&doing, &self.notice) {
                         (Some(doing), _) => drop(ui.horizontal(|ui| {
-                            ui.add(Spinner::new());
                             ui.label(format!("{}…", capitalised(doing)));
                             self.errand.take_if(|_| ui.button("Cancel").clicked());
                         })),

@@ -134,7 +134,9 @@ impl Workspace {
     pub fn step(&mut self, forward: bool, to_barrier: bool) {
         let side = self.active;
         let shown = self.shown();
-        let Some((shown, cursor)) = shown.get(side).and_then(|shown| Some((shown, shown.cursor?)))
+        let Some((shown, cursor)) = shown
+            .get(side)
+            .and_then(|shown| Some((shown, shown.selection.request.or(shown.cursor)?)))
         else {
             return;
         };

@@ -20,12 +20,20 @@ pub struct DiffRow {
     pub text: String,
 }
 
+/// With the branches not taken gone, these would only part a line from the one that replaces it.
+fn is_conditional(line: &str) -> bool {
+    let directive = line.trim_start().strip_prefix('#').map(str::trim_start);
+    directive.is_some_and(|directive| {
+        ["if", "el", "endif"].iter().any(|start| directive.starts_with(start))
+    })
+}
+
 fn used_lines(launch: &Launch) -> Vec<(Line, &str)> {
     let files = (0..).map(FileId).zip(&launch.sources);
     let lines = files.flat_map(|(file, source)| {
         (1..)
             .zip(source.text.lines())
-            .filter(|&(number, _)| source.is_used(number))
+            .filter(|&(number, text)| source.is_used(number) && !is_conditional(text))
             .map(move |(number, text)| (Line { file, number }, text))
     });
     lines.collect()

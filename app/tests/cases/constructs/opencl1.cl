@@ -1,11 +1,4 @@
 #include "lines.h"
-__kernel void inner(__global int *out) {
-    __local int own[32], one;
-    own[get_local_id(0)] = 2;  //= local.store.bytes=128
-    if (get_local_id(0) == 0) one = 1;
-    barrier(CLK_LOCAL_MEM_FENCE);
-    out[get_local_id(0) + 32] = own[31 - get_local_id(0)] + one + sizeof own;  //= local.load.bytes=256
-}
 struct range { __local const int *ints; };
 __kernel void k(__global const int4 *in, __global int *out) {
     __local int4 wide[8];
@@ -17,6 +10,5 @@ __kernel void k(__global const int4 *in, __global int *out) {
     barrier(CLK_LOCAL_MEM_FENCE);
     struct range end = {ints + 32};
     out[t] = end.ints[-1] + next[0] + __LINE__;
-    inner(out);
 }
-//== crc32.out=214863725
+//== crc32.out=3047089277

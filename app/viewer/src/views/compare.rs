@@ -12,13 +12,12 @@ use super::source::{ROW_HEIGHT, measure_menu};
 use super::{Scene, View};
 use crate::selection::Choice;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
-use crate::widgets::pane::{divide, split, within};
+use crate::widgets::pane::{divide, within};
 use crate::widgets::text::paragraph;
 use crate::widgets::{legend, text};
 
-pub fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
+pub fn show(ui: &mut Ui, scene: &mut Scene, left: Rect, right: Rect) {
     let Some(comparison) = scene.comparison else { return };
-    let [left, right] = split(ui, rect, 0, &mut scene.state.splits[0], "verdict");
     let [middle, right] =
         divide(right, 0, (right.width() * 0.42).clamp(430.0f32.min(right.width() * 0.6), 640.0));
     verdict(ui, scene, comparison, left);
@@ -229,78 +228,78 @@ fn diff(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect) {
             }
             let longest = comparison.diff.iter().map(|row| row.text.len()).max().unwrap_or(0);
             let width = ui.available_width().max(2.0 * CELL + 56.0 + 7.3 * longest as f32);
-            ScrollArea::both().auto_shrink(false).show_rows(
-                ui,
-                ROW_HEIGHT,
-                comparison.diff.len(),
-                |ui, range| {
-                    for row in &comparison.diff[range] {
-                        let (rect, response) =
-                            ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
-                        let side = usize::from(row.edit != Edit::Removed);
-                        let (sign, colour) = match row.edit {
-                            Edit::Same => ("", palette.pane),
-                            Edit::Removed => ("−", palette.bug),
-                            Edit::Added => ("+", palette.good),
-                        };
-                        let is_selected =
-                            row.lines[side] == scene.sides[side].selection.filter.line;
-                        let fill = if is_selected && row.edit == Edit::Same {
-                            palette.selected
-                        } else {
-                            palette.pane.lerp_to_gamma(colour, if is_selected { 0.3 } else { 0.13 })
-                        };
-                        let painter = ui.painter();
-                        painter.rect_filled(rect.with_min_x(rect.left() + 2.0 * CELL), 0.0, fill);
-                        for (side, value) in (0..2)
-                            .filter_map(|side| Some((side, *values[side].get(&row.lines[side]?)?)))
-                        {
-                            let cell = Rect::from_min_size(
-                                rect.min + vec2(CELL * side as f32, 0.0),
-                                vec2(CELL - 2.0, ROW_HEIGHT),
-                            );
-                            super::source::heat_cell(ui, cell, value, top);
-                        }
-                        let (start, number) = (
-                            rect.left_center() + vec2(2.0 * CELL + 30.0, 0.0),
-                            row.lines[side].map_or(0, |line| line.number),
+            let mut area = ScrollArea::both().auto_shrink(false);
+            if !std::mem::replace(&mut scene.state.diff_is_placed, true) {
+                let first_edit =
+                    comparison.diff.iter().position(|row| row.edit != Edit::Same).unwrap_or(0);
+                area =
+                    area.vertical_scroll_offset(first_edit.saturating_sub(2) as f32 * ROW_HEIGHT);
+            }
+            area.show_rows(ui, ROW_HEIGHT, comparison.diff.len(), |ui, range| {
+                for row in &comparison.diff[range] {
+                    let (rect, response) =
+                        ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
+                    let side = usize::from(row.edit != Edit::Removed);
+                    let (sign, colour) = match row.edit {
+                        Edit::Same => ("", palette.pane),
+                        Edit::Removed => ("−", palette.bug),
+                        Edit::Added => ("+", palette.good),
+                    };
+                    let is_selected = row.lines[side] == scene.sides[side].selection.filter.line;
+                    let fill = if is_selected && row.edit == Edit::Same {
+                        palette.selected
+                    } else {
+                        palette.pane.lerp_to_gamma(colour, if is_selected { 0.3 } else { 0.13 })
+                    };
+                    let painter = ui.painter();
+                    painter.rect_filled(rect.with_min_x(rect.left() + 2.0 * CELL), 0.0, fill);
+                    for (side, value) in (0..2)
+                        .filter_map(|side| Some((side, *values[side].get(&row.lines[side]?)?)))
+                    {
+                        let cell = Rect::from_min_size(
+                            rect.min + vec2(CELL * side as f32, 0.0),
+                            vec2(CELL - 2.0, ROW_HEIGHT),
                         );
-                        painter.text(
-                            start,
-                            Align2::RIGHT_CENTER,
-                            number,
-                            theme::code(BODY),
-                            palette.faint,
-                        );
-                        painter.text(
-                            start + vec2(GAP * 1.25, 0.0),
-                            Align2::CENTER_CENTER,
-                            sign,
-                            theme::strong(BODY),
-                            colour,
-                        );
-                        let galley = painter.layout_job(
-                            Highlighted::new(&row.text, &mut false).layout(palette, false),
-                        );
-                        painter.galley(
-                            start + vec2(GAP * 2.5, -galley.size().y / 2.0),
-                            galley,
-                            palette.text,
-                        );
-                        response.widget_info(|| {
-                            WidgetInfo::selected(
-                                Role::Button,
-                                true,
-                                is_selected,
-                                format!("Diff {sign}{number}"),
-                            )
-                        });
-                        if response.clicked() {
-                            scene.choose(side, Choice::Line(row.lines[side]));
-                        }
+                        super::source::heat_cell(ui, cell, value, top);
                     }
-                },
-            );
+                    let (start, number) = (
+                        rect.left_center() + vec2(2.0 * CELL + 30.0, 0.0),
+                        row.lines[side].map_or(0, |line| line.number),
+                    );
+                    painter.text(
+                        start,
+                        Align2::RIGHT_CENTER,
+                        number,
+                        theme::code(BODY),
+                        palette.faint,
+                    );
+                    painter.text(
+                        start + vec2(GAP * 1.25, 0.0),
+                        Align2::CENTER_CENTER,
+                        sign,
+                        theme::strong(BODY),
+                        colour,
+                    );
+                    let galley = painter
+                        .layout_job(Highlighted::new(&row.text, &mut false).layout(palette, false));
+                    painter.galley(
+                        start + vec2(GAP * 2.5, -galley.size().y / 2.0),
+                        galley,
+                        palette.text,
+                    );
+                    response.widget_info(|| {
+                        WidgetInfo::selected(
+                            Role::Button,
+                            true,
+                            is_selected,
+                            format!("Diff {sign}{number}"),
+                        )
+                    });
+                    if response.clicked() {
+                        scene.choose(side, Choice::Line(row.lines[side]));
+                    }
+                }
+            });
         });
     });
 }

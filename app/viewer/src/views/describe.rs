@@ -31,7 +31,7 @@ pub fn kind(kind: SiteKind) -> String {
     match kind {
         SiteKind::Access(access) => format!("{} {}", access.space, access.op),
         SiteKind::Image(op, _) => format!("image {op}"),
-        SiteKind::Branch(kind) => format!("{kind} condition"),
+        SiteKind::Branch(_) => "branch".to_owned(),
         SiteKind::Barrier(_) => "barrier".to_owned(),
         SiteKind::Coordinate(_) => "image coordinate".to_owned(),
         SiteKind::Inside => "image bounds check".to_owned(),
@@ -51,8 +51,8 @@ pub fn request(analysis: &Analysis, kind: SiteKind, cost: Cost) -> String {
     let work = match kind {
         SiteKind::Access(access) if access.space == Space::Global => against_ideal("sector"),
         SiteKind::Access(_) => against_ideal("pass"),
-        SiteKind::Branch(_) if cost.work > 0 => ", which part".to_owned(),
-        SiteKind::Branch(_) => ", which agree".to_owned(),
+        SiteKind::Branch(_) if cost.work > 0 => ", which go different ways".to_owned(),
+        SiteKind::Branch(_) => ", which all go one way".to_owned(),
         _ => String::new(),
     };
     format!("{} of {} lanes{work}", cost.lanes, analysis.model.warp)

@@ -30,7 +30,7 @@ impl GridLayout {
             ((f64::from(count) * ASPECT * height / width).sqrt().ceil() as u32).clamp(1, count)
         };
         if geometry.dimensions == 1 {
-            let columns = columns(across, tile.map(f64::from)).next_power_of_two().min(across);
+            let columns = (1 << (columns(across, tile.map(f64::from)) * 4 / 3).ilog2()).min(across);
             let tiles = [columns, across.div_ceil(columns)];
             return Self { geometry, tile, tiles, plane: tiles, planes_across: 1 };
         }

@@ -87,8 +87,10 @@ pub struct ViewState {
     pub level: Option<grid::Level>,
     /// For each side, the line that the source last scrolled to.
     pub scrolled_to: [Option<Line>; 2],
-    /// The shares of the findings, the top row, and the left pane of each row.
-    pub splits: [f32; 4],
+    /// Whether the diff has scrolled to its first edit.
+    pub diff_is_placed: bool,
+    /// The shares of the findings, the top row, the left pane of each row, and the top row of a pair.
+    pub splits: [f32; 5],
 }
 
 impl Default for ViewState {
@@ -100,7 +102,8 @@ impl Default for ViewState {
             warps: camera,
             level: None,
             scrolled_to: [None; 2],
-            splits: [0.225, 0.56, 0.52, 0.42],
+            diff_is_placed: false,
+            splits: [0.225, 0.56, 0.52, 0.42, 0.48],
         }
     }
 }

@@ -31,9 +31,7 @@ impl Matrix<'_> {
         let room = legend::row(ui, |ui| match request.columns {
             Columns::Banks => legend::scale(ui, 1, self.top.into(), "pass that serves it"),
             Columns::Sectors(_) => legend::scale(ui, 1, self.top.into(), "sector of the request"),
-            Columns::Values(_) => {
-                legend::swatch(ui, palette.step(self.kind()).0, "the lane's value")
-            }
+            Columns::Values(_) => legend::swatch(ui, palette.value, "the lane's value"),
         });
         let chart_height = if matches!(request.columns, Columns::Values(_)) {
             0.0
@@ -66,7 +64,7 @@ impl Matrix<'_> {
         for mark in &request.marks {
             let cell = plane.tile([mark.column as u64, mark.lane as u64]);
             let fill = if matches!(request.columns, Columns::Values(_)) {
-                palette.step(self.kind()).0
+                palette.value
             } else {
                 self.heat(palette, mark.turn + 1)
             };

@@ -1,7 +1,7 @@
 //! The warp timeline: a row for each warp of one group, over lock-step time.
 
 use eframe::egui::{Align2, Rect, Stroke, Ui, Vec2, pos2};
-use egui_plot::Line;
+use egui_plot::{Bar, BarChart};
 use lanescope_analysis::views::{Cell, Timeline};
 use lanescope_analysis::{Witness, words};
 use lanescope_trace::SiteKind;
@@ -190,19 +190,16 @@ impl Rows<'_> {
     /// The share of the group's items that are active at each step.
     fn chart(&self, ui: &mut Ui, rect: Rect, left: f32) {
         let (plane, items) = (self.plane, self.shown.launch().info.geometry.items() as f64);
-        let points = self.columns().flat_map(|(step, span)| {
+        let bar = |(step, span): (usize, std::ops::Range<usize>)| {
             let share = self.cells(step).map(|cell| cell.cost.lanes).sum::<u64>() as f64 / items;
-            [[span.start as f64, share], [span.end as f64, share]]
-        });
-        let line = Line::new("", points.collect::<Vec<_>>())
-            .color(self.palette.weak)
-            .width(1.0)
-            .fill(0.0)
-            .fill_alpha(0.12)
-            .allow_hover(false);
+            let bar =
+                Bar::new((span.start + span.end) as f64 / 2.0, share).width(span.len() as f64);
+            bar.fill(self.palette.border).stroke((0.0, self.palette.border))
+        };
+        let chart = BarChart::new("", self.columns().map(bar).collect()).allow_hover(false);
         let steps = [plane.origin[0], plane.origin[0] + f64::from(rect.width() / plane.cell.x)];
-        let plot = super::still_plot(rect.size(), steps, 1.08);
-        within(ui, rect, "chart", |ui| plot.show(ui, |plot| plot.line(line)));
+        let plot = super::still_plot(rect.size(), steps, 1.0);
+        within(ui, rect, "chart", |ui| plot.show(ui, |plot| plot.bar_chart(chart)));
         ui.painter().text(
             pos2(left, rect.top()),
             Align2::LEFT_TOP,

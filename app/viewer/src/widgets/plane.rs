@@ -2,7 +2,7 @@
 
 use std::f32::consts::FRAC_PI_2;
 
-use eframe::egui::accesskit::Role;
+use eframe::egui::accesskit::{self, Role};
 use eframe::egui::epaint::TextShape;
 use eframe::egui::{
     Align2, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2, WidgetInfo, pos2,
@@ -99,9 +99,11 @@ impl Plane {
             if zoom == Zoom::Fixed { Sense::click() } else { Sense::click_and_drag() },
         );
         let moves = |axis: usize| zoom == Zoom::Square || zoom == Zoom::Along(axis);
-        let fit = vec2(frame.width() / cells[0] as f32, frame.height() / cells[1] as f32)
-            .min(Vec2::splat(LARGEST_CELL));
-        let fit = if zoom == Zoom::Square { Vec2::splat(fit.min_elem()) } else { fit };
+        let fit = frame.size() / vec2(cells[0] as f32, cells[1] as f32);
+        let fit = match zoom {
+            Zoom::Square => Vec2::splat(fit.min_elem().min(LARGEST_CELL)),
+            _ => vec2(fit.x, fit.y.min(LARGEST_CELL * 1.5)),
+        };
         let extent = |camera: &Camera, axis: usize| {
             f64::from(fit[axis]) * cells[axis] as f64 * if moves(axis) { camera.zoom } else { 1.0 }
         };
@@ -141,6 +143,14 @@ impl Plane {
             field.max[axis] = field.min[axis] + window as f32 - spare;
         }
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
+        ui.ctx().accesskit_node_builder(response.id, |node| {
+            node.set_bounds(accesskit::Rect::new(
+                field.left().into(),
+                field.top().into(),
+                field.right().into(),
+                field.bottom().into(),
+            ))
+        });
         let plane = Self {
             response,
             painter: ui.painter_at(field.expand(1.0)),

@@ -1,6 +1,7 @@
 //! Clang's syntax tree, with every node tied to a span of our tokens.
 
 use std::path::Path;
+use std::process::Output;
 
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Deserializer};
@@ -288,12 +289,29 @@ impl Layout {
     }
 }
 
+fn check(
+    clang: &Clang,
+    layout: &Layout,
+    language: &[String],
+    more: &[&str],
+) -> Result<Output, Error> {
+    let language: Vec<_> = language.iter().map(String::as_str).collect();
+    let flags = [&language, &["-fsyntax-only", "-fbracket-depth=4096"][..], more].concat();
+    clang.run(Path::new("."), &flags, &layout.text)
+}
+
+pub fn accepts(clang: &Clang, source: &Preprocessed, language: &[String]) -> Result<bool, Error> {
+    Ok(check(clang, &Layout::new(&source.tokens), language, &[])?.status.success())
+}
+
 /// The top-level declarations: first those of clang's header, then the program's.
-pub fn parse(clang: &Clang, source: &Preprocessed) -> Result<Vec<Node>, Error> {
+pub fn parse(
+    clang: &Clang,
+    source: &Preprocessed,
+    language: &[String],
+) -> Result<Vec<Node>, Error> {
     let layout = Layout::new(&source.tokens);
-    let mut flags: Vec<_> = source.language.iter().map(String::as_str).collect();
-    flags.extend(["-fsyntax-only", "-fbracket-depth=4096", "-Xclang", "-ast-dump=json"]);
-    let output = clang.run(Path::new("."), &flags, &layout.text)?;
+    let output = check(clang, &layout, language, &["-Xclang", "-ast-dump=json"])?;
     if !output.status.success() {
         let log = text(&output.stderr);
         let moved: Vec<_> = log.lines().filter_map(|line| layout.relocate(line, source)).collect();

@@ -54,9 +54,8 @@ impl DriverMacros {
         };
         let standard = request.options.standard().unwrap_or(default);
         let mut flags = vec![format!("-cl-std={standard}")];
-        if standard == "CL3.0" && !self.defined.contains_key(GENERIC) {
-            let off = format!("-cl-ext=-{GENERIC},-__opencl_c_pipes,-__opencl_c_device_enqueue");
-            flags.extend(["-Xclang".to_owned(), off]);
+        if standard == "CL3.0" {
+            flags.extend(version_3(self.defined.contains_key(GENERIC)));
         }
         flags.extend(request.options.for_clang().map(String::from));
         flags
@@ -75,6 +74,29 @@ impl DriverMacros {
         };
         self.asked.iter().map(directive).collect()
     }
+}
+
+/// Flags for the optional features of OpenCL C 3.0. Only the generic space changes what other code means.
+fn version_3(has_generic: bool) -> Vec<String> {
+    let mut flags = vec!["-D__opencl_c_work_group_collective_functions".to_owned()];
+    if !has_generic {
+        flags.extend([
+            "-Xclang".to_owned(),
+            format!("-cl-ext=-{GENERIC},-__opencl_c_pipes,-__opencl_c_device_enqueue"),
+        ]);
+    }
+    flags
+}
+
+/// The same dialect with clang's whole, slow header. Without the generic space, 3.0 extends 1.x.
+pub fn with_every_builtin(language: &[String]) -> Vec<String> {
+    let mut flags = language.to_vec();
+    if flags[0].starts_with("-cl-std=CL1") {
+        flags.push("-cl-std=CL3.0".to_owned());
+        flags.extend(version_3(false));
+    }
+    flags.extend(["-cl-no-stdinc", "-Xclang", "-finclude-default-header"].map(String::from));
+    flags
 }
 
 /// The identifiers that the conditionals of `texts` depend on, directly or through macros,

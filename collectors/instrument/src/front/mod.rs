@@ -15,11 +15,18 @@ use preprocess::Preprocessed;
 
 pub fn parse(clang: &Clang, request: &Request) -> Result<(Preprocessed, Vec<ast::Node>), Error> {
     let mut source = Preprocessed::new(clang, request, false)?;
-    let mut tree = ast::parse(clang, &source);
+    let mut tree = ast::parse(clang, &source, &source.language);
     if tree.is_err() && !source.asked_driver {
         // The driver may default to a later language version than the 1.2 that was assumed.
         source = Preprocessed::new(clang, request, true)?;
-        tree = ast::parse(clang, &source);
+        tree = ast::parse(clang, &source, &source.language);
+    }
+    if tree.is_err() {
+        // Drivers offer built-ins beyond the language version, and beyond clang's quick table of them.
+        let flags = conditionals::with_every_builtin(&source.language);
+        if ast::accepts(clang, &source, &flags)? {
+            tree = ast::parse(clang, &source, &flags);
+        }
     }
     Ok((source, tree?))
 }

@@ -143,7 +143,8 @@ impl Rewriter<'_> {
             probe: self.probe(),
         };
         let ty = self.value_type(condition);
-        self.observe(condition, &ty, |this, value| {
+        // Optimisers narrow a switch to integers of a few bits, which Oclgrind gets wrong.
+        self.observe(condition, &format!("volatile {ty}"), |this, value| {
             let mut otherwise = arms.len();
             let mut chain = String::new();
             for (case, &arm) in cases.iter().zip(&arm_of) {
