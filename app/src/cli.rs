@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand};
 use lanescope_analysis::compare::Tolerance;
-use lanescope_analysis::{Kind, Measure};
+use lanescope_analysis::{Breakdown, Kind, Measure};
 use lanescope_opencl::{Groups, Job};
 use lanescope_viewer::{Theme, View};
 
@@ -106,6 +106,9 @@ pub struct Report {
     pub model: ModelChoice,
     #[arg(long)]
     pub json: bool,
+    /// Also list the metrics of each group or work-item
+    #[arg(long, value_delimiter = ',', value_parser = named(Breakdown::ALL, Breakdown::name))]
+    pub per: Vec<Breakdown>,
     /// Exit with 1 if there is such a finding; `bugs` and `any` stand for several kinds
     #[arg(long, value_name = "KIND", value_delimiter = ',', value_parser = kinds())]
     pub fail_on: Vec<String>,

@@ -26,7 +26,7 @@ pub struct Object {
     pub scalar: Option<Scalar>,
     /// Extents in elements, outermost first; empty for a flat buffer.
     pub shape: Vec<u64>,
-    /// For a global buffer or image: the CRC-32 of its contents after the instrumented run.
+    /// For an argument's buffer or image: the CRC-32 of its contents after the instrumented run.
     pub crc32: Option<u32>,
     /// Whether the run changed those contents.
     pub changed: bool,

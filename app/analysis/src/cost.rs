@@ -32,6 +32,11 @@ impl Cost {
         self.work - self.excess
     }
 
+    /// One lane's share of a request: its own access, and all of the request's work.
+    pub(crate) fn of_lane(self, value: i64) -> Self {
+        Self { lanes: 1, taken: (value != 0).into(), ..self }
+    }
+
     /// Orders requests by how well they show a problem. A branch shows best when split evenly.
     pub(crate) fn rank(&self) -> Rank {
         [self.excess, self.work, self.taken.min(self.lanes - self.taken), self.requests]

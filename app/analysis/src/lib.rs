@@ -2,6 +2,7 @@
 //! interface, and serves both the command line and the viewer.
 
 mod banks;
+mod breakdown;
 mod bugs;
 pub mod compare;
 mod cost;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 
 use lanescope_trace::{Launch, Space};
 
+pub use breakdown::Breakdown;
 pub use bugs::racing_stores;
 pub use cost::Cost;
 pub use findings::{Finding, Kind, Witness};

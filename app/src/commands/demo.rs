@@ -38,7 +38,7 @@ pub fn run(demo: &Demo) -> Result<()> {
         .iter()
         .map(|launch| Analysis::new(launch.clone(), model.clone()))
         .collect();
-    print(&report::text(&analyses, wants_colour()))?;
+    print(&report::text(&analyses, &[], wants_colour()))?;
     let views = [View::Overview].into_iter().chain((picks.len() == 2).then_some(View::Compare));
     for view in views {
         let picture = folder.join(format!("{}-{view}.png", example.name));

@@ -10,8 +10,8 @@ pub fn run(request: &Report) -> Result<()> {
     let analyses: Vec<_> =
         pick.selected().iter().map(|launch| Analysis::new(launch.clone(), model.clone())).collect();
     print(&match request.json {
-        true => serde_json::to_string_pretty(&report::json(&analyses, &model))?,
-        false => report::text(&analyses, wants_colour()),
+        true => serde_json::to_string_pretty(&report::json(&analyses, &model, &request.per))?,
+        false => report::text(&analyses, &request.per, wants_colour()),
     })?;
     let is_gated = |kind: &Kind| {
         request

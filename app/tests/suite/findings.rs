@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Scratch, assert_says, message, rows, total};
+use crate::support::{Scratch, TWO_GROUPS, assert_says, kernel, message, rows, total};
 
 #[test]
 fn patterns_are_recognised_and_the_worst_comes_first() {
@@ -75,4 +75,27 @@ fn padding_advice_gives_the_count_that_padding_gives() {
         total(&padded, "local.load.conflicts") + total(&padded, "local.store.conflicts")
     );
     assert_eq!(padded["local_memory"]["groups_per_unit"], 3);
+}
+
+#[test]
+fn metrics_by_group_and_by_item() {
+    let scratch =
+        Scratch::with_kernel(&kernel("if (i >= 60) out[i] = in[t * (i / 64 + 1)];"), TWO_GROUPS);
+    scratch.ok(&["run", "k.toml"]);
+    let launch = &scratch.json(&["report", "k.lanes", "--per", "group,item"])["launches"][0];
+    let loads = |part: &serde_json::Value| {
+        json!([
+            part["group"],
+            part["metrics"]["global.load.bytes"],
+            part["metrics"]["global.load.sectors"]
+        ])
+    };
+    assert_eq!(
+        rows(&launch["per_group"]).iter().map(loads).collect::<Vec<_>>(),
+        [json!([[0], 16, 1]), json!([[1], 256, 16])]
+    );
+    assert_eq!(
+        [59, 60, 127].map(|item| loads(&launch["per_item"][item])),
+        [json!([[0], null, null]), json!([[0], 4, 1]), json!([[1], 4, 8])]
+    );
 }

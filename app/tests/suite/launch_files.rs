@@ -39,6 +39,20 @@ fn variants_merge_one_level_deep_and_set_overrides_both() {
     );
 }
 
+#[test]
+fn without_a_local_size_the_kernel_or_the_range_decides() {
+    let source = "__kernel ATTRIBUTE void k(void) {}";
+    for (attribute, local) in
+        [("", [24, 10]), ("__attribute__((reqd_work_group_size(2 * 4, 5u, 1)))", [8, 5])]
+    {
+        let scratch = Scratch::with_kernel(
+            source,
+            &format!("global = [48, 100]\ndefines.ATTRIBUTE = '{attribute}'"),
+        );
+        assert_eq!(scratch.trace(&[])["local"], json!(local));
+    }
+}
+
 fn npy(descriptor: &str, shape: &str, data: &[u8]) -> Vec<u8> {
     let header = format!(
         "{:117}\n",

@@ -26,8 +26,8 @@ pub struct Instrumented {
 pub struct Kernel {
     pub name: String,
     pub params: Vec<Param>,
-    /// From `reqd_work_group_size`.
-    pub required_local: Option<[u32; 3]>,
+    /// The three expressions of its `reqd_work_group_size`.
+    pub required_local: Option<[String; 3]>,
     /// By id. Those passed as arguments have no size yet.
     pub objects: Vec<Object>,
     /// Its index in [`Instrumented::functions`].

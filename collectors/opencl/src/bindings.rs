@@ -3,7 +3,7 @@
 use std::ptr::null_mut;
 
 use lanescope_instrument::abi::PADDING;
-use lanescope_trace::{Object, ObjectId, Space};
+use lanescope_trace::{Object, ObjectId};
 use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MEM_READ_WRITE, ClMem, Image, Sampler};
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
@@ -148,8 +148,7 @@ impl<'a> Bindings<'a> {
         let (device, checksums) = (self.device, self.checksums()?);
         for (memory, &(id, crc)) in self.memories().zip(&checksums) {
             let object = &mut objects[usize::from(id.0)];
-            (object.crc32, object.changed) =
-                ((object.space != Space::Constant).then_some(crc), crc != memory.initial_crc);
+            (object.crc32, object.changed) = (Some(crc), crc != memory.initial_crc);
             if object.changed && memory.initial.len() <= KEPT_BYTES {
                 object.contents = Some(memory.view(device, <[u8]>::to_vec)?.into());
             }

@@ -1,11 +1,13 @@
 //! An OpenCL device, and the safe calls that the rest of the crate makes on it.
 
 use std::ptr::{null, null_mut};
+use std::time::Duration;
 
 use lanescope_instrument::{BuildOptions, Macros};
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
 use opencl3::device::{self as cl, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU};
+use opencl3::event::CL_RUNNING;
 use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MAP_READ, CL_MEM_READ_WRITE, ClMem};
 use opencl3::program::Program;
@@ -152,13 +154,15 @@ impl Device {
         }
     }
 
-    /// Runs to the end, and gives the device's time in nanoseconds.
+    /// Runs to the end, and gives the device's time in nanoseconds. `started` is called once the
+    /// driver says that the kernel is running.
     pub fn run(
         &self,
         kernel: &Kernel,
         offset: Option<&[usize]>,
         global: &[usize],
         local: &[usize],
+        started: &dyn Fn(),
     ) -> Result<u64, Error> {
         assert!(
             local.len() == global.len() && offset.is_none_or(|offset| offset.len() == global.len())
@@ -176,6 +180,11 @@ impl Device {
                     &[],
                 )
             }?;
+            self.queue.flush()?;
+            while event.command_execution_status()?.0 > CL_RUNNING {
+                std::thread::sleep(Duration::from_micros(100));
+            }
+            started();
             event.wait()?;
             Ok(event.profiling_command_end()?.saturating_sub(event.profiling_command_start()?))
         };
@@ -199,7 +208,7 @@ impl Device {
         let answer = self.allocate(room)?;
         set_buffer(&kernel, 0, Some(&answer))?;
         set_bytes(&kernel, 1, &(room as u32).to_le_bytes())?;
-        self.run(&kernel, None, &[1], &[1])?;
+        self.run(&kernel, None, &[1], &[1], &|| {})?;
         self.view(&answer, room, |bytes: &[u8]| {
             let text =
                 String::from_utf8_lossy(bytes.split(|&byte| byte == 0).next().unwrap_or_default());

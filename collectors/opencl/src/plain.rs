@@ -41,8 +41,9 @@ impl Plain<'_> {
         );
         let run = |bindings: &mut Bindings| {
             bindings.restore()?;
-            self.progress
-                .on_device(|| self.device.run(&self.kernel, Some(&offset), &global, &local))
+            self.progress.on_device(|started| {
+                self.device.run(&self.kernel, Some(&offset), &global, &local, started)
+            })
         };
         run(bindings)?;
         let first = bindings.checksums()?;

@@ -59,7 +59,8 @@ impl Runner<'_> {
             &self.geometry.local.map(|extent| extent as usize)[..self.geometry.dimensions.into()];
         let mut global = local.to_vec();
         global[0] *= groups.len();
-        self.progress.on_device(|| self.device.run(&self.kernel, None, &global, local))?;
+        self.progress
+            .on_device(|started| self.device.run(&self.kernel, None, &global, local, started))?;
         self.device.view(&control, initial.len(), <[u32]>::to_vec)
     }
 }

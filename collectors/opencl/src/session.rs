@@ -99,7 +99,7 @@ pub fn record(
         options: spec.options_text.clone(),
         params: spec.params()?,
         defines: defines.iter().cloned().collect(),
-        geometry: spec.geometry(program.kernels[0].required_local, device.max_items)?,
+        geometry: spec.geometry(program.kernels[0].required_local.as_ref(), device.max_items)?,
         ..LaunchInfo::default()
     };
     let inputs = inputs::make(&spec, &program.kernels[0], device.limits)?;

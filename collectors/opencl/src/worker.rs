@@ -7,20 +7,23 @@ use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use lanescope_trace::{Launch, Trace};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Job, RacingStores, session};
 
+/// Seconds that a kernel may wait to start. Some drivers compile then, and some never say that it has.
+const STARTING: f64 = 60.0;
 const TAG: &str = "@lanescope ";
 
 #[derive(Serialize, Deserialize)]
 enum Message {
     Stage(String),
-    /// The kernel has started, or stopped.
-    Running(bool),
+    Enqueued,
+    Started,
+    Stopped,
     Finished(Result<(), Error>),
 }
 
@@ -38,11 +41,11 @@ impl Progress {
         send(&Message::Stage(doing.to_owned()));
     }
 
-    /// The timeout applies to `run`.
-    pub fn on_device<T>(&self, run: impl FnOnce() -> T) -> T {
-        send(&Message::Running(true));
-        let result = run();
-        send(&Message::Running(false));
+    /// The timeout applies to `run`, from when it calls its argument.
+    pub fn on_device<T>(&self, run: impl FnOnce(&dyn Fn()) -> T) -> T {
+        send(&Message::Enqueued);
+        let result = run(&|| send(&Message::Started));
+        send(&Message::Stopped);
         result
     }
 }
@@ -93,16 +96,18 @@ pub fn record_in_worker(
         });
         parsed.try_for_each(|message| sender.send(message).ok())
     });
-    let (mut stage, mut running_since) = ("starting".to_owned(), None);
+    let (mut stage, mut allowance) = ("starting".to_owned(), None);
     let outcome = loop {
         match messages.recv_timeout(TICK) {
             Ok(Message::Stage(next)) => stage = next,
-            Ok(Message::Running(running)) => running_since = running.then(std::time::Instant::now),
+            Ok(Message::Enqueued) => allowance = Some((Instant::now(), STARTING + job.timeout)),
+            Ok(Message::Started) => allowance = Some((Instant::now(), job.timeout)),
+            Ok(Message::Stopped) => allowance = None,
             Ok(Message::Finished(result)) => break Some(result),
             Err(RecvTimeoutError::Timeout) => {}
             Err(RecvTimeoutError::Disconnected) => break None,
         }
-        if running_since.is_some_and(|since| since.elapsed().as_secs_f64() > job.timeout) {
+        if allowance.is_some_and(|(since, seconds)| since.elapsed().as_secs_f64() > seconds) {
             break Some(Err(Error::Timeout { seconds: job.timeout }));
         } else if !watch(&stage) {
             break Some(Err(Error::Input("the recording was cancelled".to_owned())));

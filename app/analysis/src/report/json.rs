@@ -3,11 +3,12 @@
 use lanescope_trace::{Address, Launch, Location, Scalar};
 use serde_json::{Map, Value, json};
 
+use crate::breakdown::Part;
 use crate::compare::Comparison;
 use crate::values::{self, Summary};
-use crate::{Analysis, Finding, Metrics, Model, Witness, local_bytes, words};
+use crate::{Analysis, Breakdown, Finding, Metrics, Model, Witness, local_bytes, words};
 
-pub fn json(analyses: &[Analysis], model: &Model) -> Value {
+pub fn json(analyses: &[Analysis], model: &Model, breakdowns: &[Breakdown]) -> Value {
     let mut kernels: Vec<(&str, u64, u64)> = Vec::new();
     for info in analyses.iter().map(|analysis| &analysis.launch.info) {
         let Some(timing) = &info.timing else { continue };
@@ -20,7 +21,7 @@ pub fn json(analyses: &[Analysis], model: &Model) -> Value {
     }
     json!({
         "model": model.name,
-        "launches": analyses.iter().map(launch).collect::<Value>(),
+        "launches": analyses.iter().map(|analysis| launch(analysis, breakdowns)).collect::<Value>(),
         "kernels": kernels.iter().map(|(name, count, total)| json!({ "name": name, "count": count, "total_ns": total })).collect::<Value>(),
     })
 }
@@ -63,7 +64,7 @@ fn heading(launch: &Launch) -> Value {
     })
 }
 
-fn launch(analysis: &Analysis) -> Value {
+fn launch(analysis: &Analysis, breakdowns: &[Breakdown]) -> Value {
     let Analysis { launch, profile, model, .. } = analysis;
     let totals = profile.totals(launch);
     let estimate = |(metric, value): (crate::Metric, u64)| {
@@ -87,7 +88,7 @@ fn launch(analysis: &Analysis) -> Value {
             json!({ "metrics": metrics }),
         )
     };
-    let body = json!({
+    let mut body = json!({
         "outputs": launch.objects.iter().filter_map(|object| Some((object.name.clone(), json!(object.crc32?)))).collect::<Map<_, _>>(),
         "local_memory": {
             "bytes": local_bytes(launch),
@@ -105,6 +106,12 @@ fn launch(analysis: &Analysis) -> Value {
         "unrecorded": launch.info.gaps.iter().map(|gap| placed(launch, gap.at, json!({ "reason": gap.reason, "what": gap.what }))).collect::<Value>(),
         "caveats": super::caveats(launch),
     });
+    for breakdown in breakdowns {
+        let part = |part: Part| {
+            extended(ids(launch, part.group, part.item), json!({ "metrics": part.metrics }))
+        };
+        body[format!("per_{breakdown}")] = breakdown.parts(analysis).map(part).collect();
+    }
     extended(heading(launch), body)
 }
 
@@ -130,14 +137,17 @@ fn summary(launch: &Launch, summary: &Summary) -> Value {
     placed(launch, site.at, fields)
 }
 
+fn ids(launch: &Launch, group: u32, item: Option<usize>) -> Value {
+    let (geometry, dimensions) =
+        (&launch.info.geometry, usize::from(launch.info.geometry.dimensions));
+    let item = item.map(|item| json!({ "local_id": geometry.local_id(item)[..dimensions], "global_id": geometry.global_id(group, item)[..dimensions] }));
+    extended(json!({ "group": geometry.group_id(group)[..dimensions] }), item.unwrap_or_default())
+}
+
 fn example(launch: &Launch, witness: Witness) -> Value {
-    let (geometry, step) = (&launch.info.geometry, launch.steps.get(witness.step));
-    let (site, dimensions) = (launch.site(step.site), usize::from(geometry.dimensions));
-    let mut fields = json!({
-        "group": geometry.group_id(witness.group)[..dimensions],
-        "local_id": geometry.local_id(witness.item)[..dimensions],
-        "global_id": geometry.global_id(witness.group, witness.item)[..dimensions],
-    });
+    let step = launch.steps.get(witness.step);
+    let (site, mut fields) =
+        (launch.site(step.site), ids(launch, witness.group, Some(witness.item)));
     let address = site
         .access()
         .and(launch.steps.values(step).find(|&(item, _)| item == witness.item))

@@ -11,7 +11,7 @@ use lanescope_trace::{Launch, SiteId};
 use crate::compare::{Comparison, Edit};
 use crate::values::{self, Summary};
 use crate::words::{self, count, counted};
-use crate::{Analysis, Finding, Measure, local_bytes};
+use crate::{Analysis, Breakdown, Finding, Measure, local_bytes};
 
 const COLUMNS: [Measure; 7] = [
     Measure::Accesses,
@@ -23,8 +23,8 @@ const COLUMNS: [Measure; 7] = [
     Measure::Divergent,
 ];
 
-pub fn text(analyses: &[Analysis], colour: bool) -> String {
-    render(colour, |out| analyses.iter().try_for_each(|analysis| launch(out, analysis)))
+pub fn text(analyses: &[Analysis], breakdowns: &[Breakdown], colour: bool) -> String {
+    render(colour, |out| analyses.iter().try_for_each(|analysis| launch(out, analysis, breakdowns)))
 }
 
 fn render(colour: bool, write: impl FnOnce(&mut Buffer) -> io::Result<()>) -> String {
@@ -84,8 +84,8 @@ fn title(launch: &Launch) -> String {
     )
 }
 
-fn launch(out: &mut Buffer, analysis: &Analysis) -> io::Result<()> {
-    let Analysis { launch, model, profile, .. } = analysis;
+fn launch(out: &mut Buffer, analysis: &Analysis, breakdowns: &[Breakdown]) -> io::Result<()> {
+    let Analysis { launch, model, .. } = analysis;
     styled(out, Some(Color::Cyan), true, &title(launch))?;
     if let Some(timing) = &launch.info.timing {
         say(out, &format!("Measured on {}: {}.", launch.info.device, words::timing(timing)))?;
@@ -109,7 +109,16 @@ fn launch(out: &mut Buffer, analysis: &Analysis) -> io::Result<()> {
         )?;
     }
     writeln!(out)?;
+    findings(out, analysis)?;
+    tables(out, analysis, breakdowns)?;
+    let (watches, snapshots) = (values::watches(launch), values::snapshots(launch));
+    watches.iter().try_for_each(|watch| summary(out, launch, "watch", watch))?;
+    snapshots.iter().try_for_each(|snapshot| summary(out, launch, "snapshot", snapshot))?;
+    if watches.is_empty() && snapshots.is_empty() { Ok(()) } else { writeln!(out) }
+}
 
+fn findings(out: &mut Buffer, analysis: &Analysis) -> io::Result<()> {
+    let launch = &analysis.launch;
     let mut files = SimpleFiles::new();
     for source in &launch.sources {
         files.add(printable(&source.name), printable(&source.text));
@@ -138,10 +147,11 @@ fn launch(out: &mut Buffer, analysis: &Analysis) -> io::Result<()> {
     });
     let notes: Vec<_> = notes.chain(super::caveats(launch)).collect();
     notes.iter().try_for_each(|note| say(out, &format!("note: {note}")))?;
-    if !notes.is_empty() {
-        writeln!(out)?;
-    }
+    if notes.is_empty() { Ok(()) } else { writeln!(out) }
+}
 
+fn tables(out: &mut Buffer, analysis: &Analysis, breakdowns: &[Breakdown]) -> io::Result<()> {
+    let Analysis { launch, profile, .. } = analysis;
     let totals = profile.totals(launch);
     let columns: Vec<_> =
         COLUMNS.into_iter().filter(|&measure| totals.sum(measure).is_some()).collect();
@@ -150,13 +160,13 @@ fn launch(out: &mut Buffer, analysis: &Analysis) -> io::Result<()> {
             .chain(columns.iter().map(|&measure| metrics.sum(measure).map_or(String::new(), count)))
             .collect::<Vec<_>>()
     };
-    let heading = if launch.is_sampled() { "line (sample)" } else { "line" };
-    let mut rows = vec![
-        std::iter::once(heading)
+    let heading = |first: &str| {
+        std::iter::once(first)
             .chain(columns.iter().map(|measure| measure.name()))
             .map(String::from)
-            .collect(),
-    ];
+            .collect()
+    };
+    let mut rows = vec![heading(if launch.is_sampled() { "line (sample)" } else { "line" })];
     for (line, metrics) in profile
         .lines(launch)
         .into_iter()
@@ -174,6 +184,19 @@ fn launch(out: &mut Buffer, analysis: &Analysis) -> io::Result<()> {
             .map(|(name, metrics)| row(format!("phase \"{name}\""), &metrics)),
     );
     table(out, &rows)?;
+    for breakdown in breakdowns {
+        let geometry = &launch.info.geometry;
+        let parts = breakdown.parts(analysis).map(|part| {
+            let group = || words::id(geometry, geometry.group_id(part.group));
+            row(
+                part.item.map_or_else(group, |item| {
+                    words::id(geometry, geometry.global_id(part.group, item))
+                }),
+                &part.metrics,
+            )
+        });
+        table(out, &std::iter::once(heading(breakdown.name())).chain(parts).collect::<Vec<_>>())?;
+    }
 
     let heading: &[_] = if launch.is_sampled() {
         &["metric", "in the sample", "estimated total"]
@@ -189,12 +212,7 @@ fn launch(out: &mut Buffer, analysis: &Analysis) -> io::Result<()> {
         &std::iter::once(heading.iter().map(|&word| word.to_owned()).collect())
             .chain(totals.iter().map(total))
             .collect::<Vec<_>>(),
-    )?;
-
-    let (watches, snapshots) = (values::watches(launch), values::snapshots(launch));
-    watches.iter().try_for_each(|watch| summary(out, launch, "watch", watch))?;
-    snapshots.iter().try_for_each(|snapshot| summary(out, launch, "snapshot", snapshot))?;
-    if watches.is_empty() && snapshots.is_empty() { Ok(()) } else { writeln!(out) }
+    )
 }
 
 fn summary(out: &mut Buffer, launch: &Launch, kind: &str, summary: &Summary) -> io::Result<()> {

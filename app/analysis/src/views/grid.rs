@@ -73,8 +73,7 @@ fn measure_group(
             .values(step)
             .filter(|&(item, own)| filter.has_lane(launch, model, step.site, item, own))
         {
-            let share =
-                value(Cost { lanes: 1, taken: (own != 0).into(), ..cost.warps[item / model.warp] });
+            let share = value(cost.warps[item / model.warp].of_lane(own));
             let so_far = if items[item] == Grid::ABSENT_ITEM { 0 } else { u64::from(items[item]) };
             items[item] = (so_far + share).min(u64::from(Grid::ABSENT_ITEM) - 1) as u32;
         }

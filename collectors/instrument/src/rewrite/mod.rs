@@ -155,10 +155,12 @@ pub fn instrument(program: &Program, focus: &Focus) -> Result<Instrumented, Erro
 fn describe(program: &Program, objects: &Objects, index: usize) -> Kernel {
     let function = &program.functions[index];
     let required = function.node.inner.iter().find(|child| child.is("ReqdWorkGroupSizeAttr"));
-    let literal = |attribute: &Node| {
-        let words =
-            (attribute.span.first..=attribute.span.last).map(|token| program.tokens.text(token));
-        words.filter_map(|word| word.parse().ok()).collect::<Vec<u32>>().try_into().ok()
+    let sizes = |attribute: &Node| {
+        let arguments = edits::original(
+            program.tokens,
+            Span::new(attribute.span.first + 2, attribute.span.last - 1),
+        );
+        arguments.split(',').map(str::to_owned).collect::<Vec<_>>().try_into().ok()
     };
     Kernel {
         name: function.node.name.to_string(),
@@ -166,7 +168,7 @@ fn describe(program: &Program, objects: &Objects, index: usize) -> Kernel {
             .params()
             .map(|node| objects.param(node, program.types_in(function)))
             .collect(),
-        required_local: required.and_then(literal),
+        required_local: required.and_then(sizes),
         objects: objects.of_entry(function),
         function: index,
         records: context::default_categories(program, index),

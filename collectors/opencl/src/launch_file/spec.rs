@@ -184,10 +184,14 @@ impl Spec {
     }
 
     /// `required` is the kernel's own group size, and `most` the device's limit on items.
-    pub fn geometry(&self, required: Option<[u32; 3]>, most: usize) -> Result<Geometry, Error> {
+    pub fn geometry(&self, required: Option<&[String; 3]>, most: usize) -> Result<Geometry, Error> {
         let dimensions = self.keys["global"].list().len();
         let global = self.extents("global", 1, dimensions)?.expect("it is required");
-        let required = required.map(|local| local.map(u64::from));
+        // One with a cast or an enumerator in it is left for the driver to check.
+        let constant =
+            |text: &String| evaluate(text, &|_| Err(String::new())).ok()?.whole()?.try_into().ok();
+        let required =
+            required.and_then(|[x, y, z]| Some([constant(x)?, constant(y)?, constant(z)?]));
         let most = most.min(Geometry::MAX_ITEMS) as u64;
         let given = self.extents("local", 1, dimensions)?;
         let local = given

@@ -1,0 +1,51 @@
+//! Metrics for each group, or each work-item.
+
+use std::collections::BTreeMap;
+
+use lanescope_trace::named_enum;
+
+use crate::cost::Coster;
+use crate::{Analysis, Cost, Metrics};
+
+named_enum! {
+    pub enum Breakdown {
+        Group = "group",
+        Item = "item",
+    }
+}
+
+pub struct Part {
+    pub group: u32,
+    /// None for a whole group.
+    pub item: Option<usize>,
+    pub metrics: Metrics,
+}
+
+impl Breakdown {
+    /// Of the recorded groups, in order.
+    pub(crate) fn parts(self, analysis: &Analysis) -> impl Iterator<Item = Part> {
+        let Analysis { launch, model, .. } = analysis;
+        let mut coster = Coster::new(launch, model);
+        let count = if self == Self::Item { launch.info.geometry.items() } else { 1 };
+        launch.steps.groups().iter().flat_map(move |group| {
+            let mut by_site = BTreeMap::new();
+            for (_, step) in launch.steps.of(group) {
+                let cost = coster.of(step);
+                let sums = by_site.entry(step.site).or_insert_with(|| vec![Cost::default(); count]);
+                match self {
+                    Self::Group => sums[0] += cost.total,
+                    Self::Item => launch.steps.values(step).for_each(|(item, value)| {
+                        sums[item] += cost.warps[item / model.warp].of_lane(value)
+                    }),
+                }
+            }
+            (0..count).map(move |index| {
+                let mut metrics = Metrics::default();
+                by_site
+                    .iter()
+                    .for_each(|(&site, sums)| metrics.add(launch.site(site).kind, sums[index]));
+                Part { group: group.index, item: (self == Self::Item).then_some(index), metrics }
+            })
+        })
+    }
+}
