@@ -21,7 +21,7 @@ pub struct Cost {
     pub work: u64,
     /// The part of `work` that better-arranged lanes would not need.
     pub excess: u64,
-    /// Lanes for which a branch's condition held.
+    /// Lanes for which a branch's or assertion's condition held.
     pub taken: u64,
 }
 
@@ -112,7 +112,7 @@ impl<'a> Coster<'a> {
                 step.base & (model.sector as i64 - 1)
             }
             SiteKind::Access(_) => step.base & 15,
-            SiteKind::Branch(_) => step.base,
+            SiteKind::Branch(_) | SiteKind::Assert => step.base,
             _ => 0,
         };
         if self.known.len() >= Self::CAPACITY {
@@ -136,9 +136,11 @@ fn step_cost(launch: &Launch, model: &Model, kind: SiteKind, step: Step) -> Step
             SiteKind::Branch(_) => {
                 cost.work = lanes.iter().any(|&(_, outcome)| outcome != lanes[0].1).into();
                 cost.excess = cost.work;
-                cost.taken = lanes.iter().filter(|&&(_, outcome)| outcome != 0).count() as u64;
             }
             _ => {}
+        }
+        if matches!(kind, SiteKind::Branch(_) | SiteKind::Assert) {
+            cost.taken = lanes.iter().filter(|&&(_, outcome)| outcome != 0).count() as u64;
         }
         warps[warp] = cost;
     });
@@ -192,7 +194,8 @@ pub fn access_cost(
         }
         Space::Constant | Space::Image => {
             scratch.extend(lanes.iter().map(|&(_, address)| address));
-            1
+            // No order of the lanes would need fewer.
+            u64::MAX
         }
     };
     scratch.sort_unstable();

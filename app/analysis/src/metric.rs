@@ -145,6 +145,7 @@ named_enum! {
         Requests = "requests",
         Accesses = "accesses",
         Bytes = "bytes",
+        Visits = "visits",
     }
 }
 
@@ -160,6 +161,7 @@ impl Measure {
             Self::Requests => "Memory requests",
             Self::Accesses => "Accesses",
             Self::Bytes => "Bytes",
+            Self::Visits => "Visits",
         }
     }
 
@@ -186,6 +188,7 @@ impl Measure {
             }
             Self::Requests => "Executions of an access by a warp",
             Self::Accesses => "Executions of an access by a work-item",
+            Self::Visits => "Executions of anything recorded, by a work-item",
             Self::Bytes => "Bytes that work-items load, store or update",
         }
     }
@@ -208,9 +211,9 @@ impl Measure {
             (Self::Passes, Some(Space::Local | Space::Constant), _)
             | (Self::Sectors, Some(Space::Global), _)
             | (Self::Divergent, _, SiteKind::Branch(_)) => Some(cost.work),
-            (Self::Taken, _, SiteKind::Branch(_)) => Some(cost.taken),
+            (Self::Taken, _, SiteKind::Branch(_) | SiteKind::Assert) => Some(cost.taken),
             (Self::Requests, Some(_), _) => Some(cost.requests),
-            (Self::Accesses, Some(_), _) => Some(cost.lanes),
+            (Self::Accesses, Some(_), _) | (Self::Visits, ..) => Some(cost.lanes),
             (Self::Bytes, _, SiteKind::Access(access)) => {
                 Some(cost.lanes * u64::from(access.bytes()))
             }

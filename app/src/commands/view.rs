@@ -15,11 +15,12 @@ pub fn has_display() -> bool {
     !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
 }
 
-/// The same file twice, with no launch named, means its first two.
+/// If B is A's file with no launch named, it is the launch after A's.
 pub fn opened(picks: &[Pick]) -> Vec<Opened> {
     let open = |(side, pick): (usize, &Pick)| {
         let is_again = side == 1 && pick.path == picks[0].path && pick.launches.len() > 1;
-        let unnamed = usize::from(is_again && picks[0].chosen.unwrap_or(0) == 0);
+        let unnamed =
+            if is_again { (picks[0].chosen.unwrap_or(0) + 1) % pick.launches.len() } else { 0 };
         let name = pick.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         Opened {
             name,

@@ -125,12 +125,12 @@ fn it_opens_on_the_worst_finding_and_a_line_leads_everywhere() {
     window.shows(&[
         "All 32 lanes read bank 0",
         "Source line 24: 253,952",
-        "tile[x][i]: 32 of 32 lanes, 32 passes where 1 would do",
+        "32 of 32 lanes, 32 passes where 1 would do, at line 24: tile[x][i]",
         "Bank conflicts of line 24",
     ]);
     window.click("Source line 21: 0");
     window.shows(&[
-        "Line 21, tile[i][x]: 32 of 32 lanes, 1 pass",
+        "1 pass, at line 21: tile[i][x]",
         "Bank conflicts of line 21",
         "One local store by warp 0",
     ]);
@@ -178,7 +178,7 @@ fn a_step_a_lane_and_a_bank_select_in_the_other_views() {
     // Each trip of the first loop is a test, a global load and a local store.
     window.click_cell("Warp timeline", [4, 6], [27, 8]);
     window.shows(&[
-        "Line 21, in[(top + i) * n + left + x]: 32 of 32 lanes, 4 sectors",
+        "4 sectors, at line 21: in[(top + i) * n + left + x]",
         "One global load by warp 6",
         "Warp 6  ×",
     ]);
@@ -217,11 +217,11 @@ fn two_sides_follow_each_other() {
     window.click("Launch B");
     window.click("sequential");
     // The finding's line stands for the line that replaced it.
-    window.shows(&["Line 23, part[i", "Line 27, part[t", "The outputs are equal"]);
+    window.shows(&["at line 23: part[i", "at line 27: part[t", "The outputs are equal"]);
     window.click("Source B line 27: 0");
     window.shows(&["Nothing is selected"]);
     window.click("Source B line 29");
-    assert_eq!(window.0.query_all_by_label_contains("Line 29, barrier").count(), 2);
+    assert_eq!(window.0.query_all_by_label_contains("at line 29: barrier").count(), 2);
     window.click("Compare");
     window.shows(&[
         "Fixed in B: Bank conflict at line 23",
@@ -229,6 +229,14 @@ fn two_sides_follow_each_other() {
         "Diff +26",
         "#define TREE: 2 → 3",
     ]);
+}
+
+#[test]
+fn the_other_side_shows_the_request_that_does_the_same_job() {
+    let mut window = Window::of("transpose", &["naive", "tiled"]);
+    window.shows(&["32 sectors where 4 would do, at line 8: out[", "4 sectors, at line 24: out["]);
+    window.click("Source A line 6");
+    window.shows(&["Nothing is recorded at line 6"]);
 }
 
 #[test]

@@ -75,7 +75,7 @@ pub fn top(
             ui.label(styled("Model", theme::text(SMALL + 1.0), Palette::of(ui).weak));
             ui.add_space(GAP);
             for side in [1, 0] {
-                actions.extend(launch_menu(ui, workspace.opened(), side));
+                actions.extend(launch_menu(ui, workspace, side));
             }
         });
     });
@@ -106,14 +106,10 @@ fn model_menu(ui: &mut Ui, current: &Arc<Model>) -> Option<Action> {
 }
 
 /// Side B offers the launches of A's trace until it has a trace of its own.
-fn launch_menu(ui: &mut Ui, mut sides: Vec<Opened>, side: usize) -> Option<Action> {
+fn launch_menu(ui: &mut Ui, workspace: &Workspace, side: usize) -> Option<Action> {
+    let mut sides = workspace.opened();
     let (trace, is_open) = (sides.get(side).unwrap_or(&sides[0]).clone(), side < sides.len());
-    let two_files = sides.iter().any(|other| other.path != trace.path);
-    let name = match trace.launches[trace.chosen].name() {
-        _ if !is_open => "Compare with…".to_owned(),
-        name if two_files => format!("{}@{name}", trace.name),
-        name => name.to_owned(),
-    };
+    let name = workspace.names().into_iter().nth(side).unwrap_or("Compare with…".to_owned());
     let menu = ComboBox::from_id_salt(("launch", side))
         .selected_text(name)
         .width(130.0)

@@ -136,14 +136,24 @@ pub fn ask(wanted: Wanted) -> Result<Option<PathBuf>, String> {
     );
     let answer = match wanted {
         Wanted::Trace => pollster::block_on(
-            dialog.add_filter("Traces and launch files", &["lanes", "toml"]).pick_file(),
+            dialog
+                .set_title("Open a trace or launch file")
+                .add_filter("Traces and launch files", &["lanes", "toml"])
+                .pick_file(),
         ),
-        Wanted::Model => {
-            pollster::block_on(dialog.add_filter("Hardware models", &["toml"]).pick_file())
-        }
-        Wanted::Picture(name) => {
-            pollster::block_on(dialog.add_filter("PNG", &["png"]).set_file_name(name).save_file())
-        }
+        Wanted::Model => pollster::block_on(
+            dialog
+                .set_title("Open a hardware model")
+                .add_filter("Hardware models", &["toml"])
+                .pick_file(),
+        ),
+        Wanted::Picture(name) => pollster::block_on(
+            dialog
+                .set_title("Save a picture")
+                .add_filter("PNG", &["png"])
+                .set_file_name(name)
+                .save_file(),
+        ),
     };
     // A dialog that cannot open reads as cancelled, but sooner than anyone could cancel it.
     if answer.is_none() && start.elapsed() < Duration::from_millis(250) {

@@ -77,7 +77,7 @@ pub fn export(
     if let Some(group) = picture.group {
         let unrecorded = || {
             Error::Selection(format!(
-                "group {group} is not among those recorded, {}",
+                "group {group} is not in the trace, which has {}",
                 lanescope_analysis::words::coverage(&launch)
             ))
         };
@@ -143,21 +143,17 @@ fn captioned(ui: &mut Ui, workspace: &mut Workspace, surface: &Surface) {
         rest.split_top_bottom_at_y(rest.bottom() - if is_narrow { 20.0 } else { 0.0 });
     within(ui, top.with_max_y(top.bottom() - GAP / 2.0), "caption", |ui| {
         ui.horizontal_centered(|ui| {
-            for (index, side) in workspace.sides.iter().enumerate() {
-                let info = &side.launch().info;
+            for (index, (side, name)) in workspace.sides.iter().zip(workspace.names()).enumerate() {
                 if workspace.sides.len() > 1 {
                     badge(ui, index);
                 }
-                let variant = info
-                    .variant
-                    .iter()
-                    .filter(|&variant| *variant != info.kernel)
-                    .map(|variant| format!(", {variant}"));
-                ui.label(styled(
-                    format!("{}{}", info.kernel, variant.collect::<String>()),
-                    theme::strong(BODY + 1.0),
-                    palette.text,
-                ));
+                let kernel = &side.launch().info.kernel;
+                let title = if side.launch().name() == kernel {
+                    name
+                } else {
+                    format!("{name} ({kernel})")
+                };
+                ui.label(styled(title, theme::strong(BODY + 1.0), palette.text));
                 ui.add_space(GAP);
             }
             if !is_narrow {

@@ -28,6 +28,15 @@ pub fn findings_and_notes(analysis: &Analysis) -> impl Iterator<Item = &Finding>
 }
 
 impl Selection {
+    /// Shows the request that stands for the other side's, without narrowing the filter to it.
+    pub fn mirror(&mut self, request: Witness, analysis: &Analysis) {
+        let site = analysis.launch.steps.get(request.step).site;
+        (self.filter.line, self.request) =
+            (Some(analysis.launch.site(site).at.into()), Some(request));
+        self.finding = findings_and_notes(analysis)
+            .position(|finding| finding.at == analysis.launch.site(site).at);
+    }
+
     pub fn apply(&mut self, choice: Choice, analysis: &Analysis) {
         let Analysis { launch, model, .. } = analysis;
         let line_of =
@@ -73,7 +82,13 @@ impl Selection {
                     .filter(takes_part)
                     .map(|request| Witness { item: first.unwrap_or(request.item), ..request });
             }
-            Choice::Bank(bank) => (filter.bank, self.request) = (bank, None),
+            Choice::Bank(bank) => {
+                (filter.bank, self.request) = (bank, None);
+                // One warp or item may never touch it.
+                if bank.is_some() {
+                    (filter.warp, filter.item) = (None, None);
+                }
+            }
             Choice::Request(witness) => {
                 let (warp, line) = (witness.item / model.warp, line_of(witness));
                 if filter.line != line {

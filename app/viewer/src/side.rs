@@ -23,6 +23,7 @@ pub struct Side {
 
 #[derive(Clone)]
 pub struct Shown {
+    pub name: String,
     pub analysis: Arc<Analysis>,
     pub selection: Selection,
     /// The request that the views show.
@@ -75,6 +76,7 @@ impl Side {
         };
         let finding = analysis.findings.iter().position(|finding| Some(finding.at.into()) == line);
         self.shown = Some(Shown {
+            name: String::new(),
             analysis,
             selection: Selection { filter, request: None, finding },
             cursor: None,
@@ -121,11 +123,7 @@ impl Shown {
         };
         if is_whole || self.profile.has(&filter) || self.selection.request.is_some() {
             let line = self.selection.filter.line;
-            self.cursor = self
-                .selection
-                .request
-                .or_else(|| self.worst(line, measure))
-                .or_else(|| self.worst(None, measure));
+            self.cursor = self.selection.request.or_else(|| self.worst(line, measure));
         }
     }
 
@@ -162,10 +160,11 @@ impl Shown {
         let wasteful = [Measure::Conflicts, Measure::Excess, Measure::Divergent]
             .into_iter()
             .find(|&measure| total(measure) > Some(0));
-        let plain = [Measure::Passes, Measure::Sectors, Measure::Taken, Measure::Requests]
-            .into_iter()
-            .find(|&measure| total(measure).is_some());
-        current.filter(|&measure| total(measure).is_some()).or(wasteful).or(plain)
+        let plain =
+            [Measure::Passes, Measure::Sectors, Measure::Taken, Measure::Requests, Measure::Visits]
+                .into_iter()
+                .find(|&measure| total(measure).is_some());
+        current.filter(|&measure| total(measure) > wasteful.and(Some(0))).or(wasteful).or(plain)
     }
 
     pub fn listing(&mut self, pace: &Pace) -> Option<Arc<Listing>> {
@@ -194,8 +193,10 @@ impl Shown {
         self.site.get(pace, (site, filter), compute)
     }
 
-    pub fn timeline(&mut self, pace: &Pace) -> Option<Arc<Timeline>> {
-        let index = self.selection.filter.group.or(self.cursor.map(|cursor| cursor.group));
+    /// Of the selected group or the cursor's, or else of `fallback`.
+    pub fn timeline(&mut self, pace: &Pace, fallback: Option<u32>) -> Option<Arc<Timeline>> {
+        let index =
+            self.selection.filter.group.or(self.cursor.map(|cursor| cursor.group)).or(fallback);
         let groups = &self.launch().steps;
         let group =
             index.and_then(|index| groups.group(index)).or(groups.groups().first())?.clone();

@@ -88,7 +88,7 @@ const LIGHT: Palette = Palette {
     bug: hex(0xc22d2d),
     warning: hex(0xb85c00),
     good: hex(0x00795a),
-    absent: hex(0xe6e8ec),
+    absent: hex(0xebedf0),
     value: hex(0x56a0d6),
     sides: [hex(0x0072b2), hex(0xa34d85)],
     keyword: hex(0x8a35b5),
@@ -100,7 +100,7 @@ const LIGHT: Palette = Palette {
     constant: hex(0xcc79a7),
     branch: hex(0xaab1bc),
     gradient: &colorous::YELLOW_ORANGE_RED,
-    gradient_range: [0.16, 0.92],
+    gradient_range: [0.3, 0.92],
 };
 
 const DARK: Palette = Palette {

@@ -14,6 +14,7 @@ pub fn run(sides: Vec<Opened>, host: Arc<dyn Host>) -> Result<(), Error> {
     let viewport = ViewportBuilder::default()
         .with_app_id("lanescope")
         .with_inner_size([1440.0, 860.0])
+        .with_maximized(true)
         .with_min_inner_size([1000.0, 600.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create = |context: &eframe::CreationContext| {

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use lanescope_analysis::compare::{Comparison, Tolerance};
-use lanescope_analysis::{Measure, Model, Witness};
+use lanescope_analysis::{Kind, Measure, Model, Witness};
 use lanescope_trace::SiteKind;
 
 use crate::Opened;
 use crate::cached::{Cached, Pace};
-use crate::selection::{Choice, findings_and_notes};
+use crate::selection::{Choice, Selection, findings_and_notes};
 use crate::side::{Shown, Side};
 use crate::views::{View, ViewState};
 
@@ -55,6 +55,20 @@ impl Workspace {
         self.sides.iter().map(|side| side.opened.clone()).collect()
     }
 
+    /// Each launch's name, with its file's where the two come from different ones.
+    pub fn names(&self) -> Vec<String> {
+        let two_files =
+            self.sides.windows(2).any(|pair| pair[0].opened.path != pair[1].opened.path);
+        let name = |side: &Side| {
+            if two_files {
+                format!("{}@{}", side.opened.name, side.launch().name())
+            } else {
+                side.launch().name().to_owned()
+            }
+        };
+        self.sides.iter().map(name).collect()
+    }
+
     /// Empty until every side is ready.
     pub fn shown(&mut self) -> Vec<&mut Shown> {
         self.sides
@@ -88,7 +102,8 @@ impl Workspace {
                 self.choose(side, Choice::Finding(0));
             }
         }
-        let measure = self.measure;
+        let (measure, names) = (self.measure, self.names());
+        self.shown().into_iter().zip(names).for_each(|(shown, name)| shown.name = name);
         self.shown().into_iter().for_each(|shown| shown.follow_selection(pace, measure));
         true
     }
@@ -99,13 +114,14 @@ impl Workspace {
         let mut shown = self.shown();
         let Some(own) = shown.get_mut(side) else { return };
         own.selection.apply(choice, &own.analysis);
-        let filter = own.selection.filter;
+        let (Selection { filter, request, .. }, launch) =
+            (own.selection, own.analysis.launch.clone());
         let measure = match choice {
             Choice::Finding(index) => {
-                let finding = findings_and_notes(&own.analysis).nth(index);
-                finding
-                    .and_then(|finding| finding.kind.measure())
-                    .or(own.telling_measure(filter.line, Some(Measure::Accesses)))
+                findings_and_notes(&own.analysis).nth(index).map(|finding| match finding.kind {
+                    Kind::Assertion => Measure::Taken,
+                    kind => kind.measure().unwrap_or(Measure::Visits),
+                })
             }
             Choice::Line(Some(_)) | Choice::Request(_) => {
                 own.telling_measure(filter.line, Some(current))
@@ -125,6 +141,11 @@ impl Workspace {
                 Choice::Bank(filter.bank),
             ] {
                 other.selection.apply(choice, &other.analysis);
+            }
+            if let Some(request) = request.and_then(|request| {
+                comparison.counterpart_request(side, &launch, request, &other.analysis)
+            }) {
+                other.selection.mirror(request, &other.analysis);
             }
         }
         (self.measure, self.active) = (measure.unwrap_or(current), side);

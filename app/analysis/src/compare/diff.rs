@@ -69,10 +69,12 @@ pub fn counterparts(rows: &[DiffRow], side: usize, line: Line) -> Vec<Line> {
     let Some((run, own)) = runs.find_map(|run| Some((run, run.iter().find(is_it)?))) else {
         return Vec::new();
     };
-    let likeness = |row: &DiffRow| {
-        (similar::TextDiff::from_chars(own.text.trim(), row.text.trim()).ratio() * 1000.0) as i32
-    };
     let mut others: Vec<_> = run.iter().filter(|row| row.lines[1 - side].is_some()).collect();
-    others.sort_by_cached_key(|row| -likeness(row));
+    others.sort_by_cached_key(|row| -likeness(&own.text, &row.text));
     others.into_iter().filter_map(|row| row.lines[1 - side]).collect()
+}
+
+/// From 0 to 1000.
+pub fn likeness(a: &str, b: &str) -> i32 {
+    (similar::TextDiff::from_chars(a.trim(), b.trim()).ratio() * 1000.0) as i32
 }

@@ -2,6 +2,7 @@
 
 mod diff;
 mod outputs;
+mod requests;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -23,6 +24,8 @@ pub struct Comparison {
     pub time: String,
     /// How the counts were made comparable, if they had to be. It completes "They are shown …".
     pub basis: Option<String>,
+    /// What each side's counts are multiplied by, to be on that basis.
+    pub scales: [f64; 2],
     pub changes: Vec<Change>,
     /// A's findings that B lacks.
     pub fixed: Vec<Finding>,
@@ -107,6 +110,7 @@ impl Comparison {
             outputs: Outputs::new(&a.launch, &b.launch, tolerance),
             time: time(&a.launch, &b.launch),
             basis,
+            scales,
             changes: metrics.into_iter().map(change).collect(),
             fixed: a.findings.clone(),
             new: Vec::new(),
@@ -180,10 +184,7 @@ fn basis(a: &Analysis, b: &Analysis) -> (Option<String>, [f64; 2]) {
             [a, b].map(|side| side.scale() / items(side)),
         )
     } else if a.launch.is_sampled() || b.launch.is_sampled() {
-        (
-            Some("as estimates for the whole launch, scaled up from the samples".to_owned()),
-            [a.scale(), b.scale()],
-        )
+        (Some("as estimates, scaled up from the samples".to_owned()), [a.scale(), b.scale()])
     } else {
         (None, [1.0; 2])
     }

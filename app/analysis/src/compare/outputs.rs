@@ -86,8 +86,9 @@ fn judge(a: &Launch, id: ObjectId, old: &Object, new: &Object, tolerance: Tolera
     let name = &old.name;
     if old.bytes != new.bytes {
         return Verdict::Incomparable(format!(
-            "`{name}` has {} in A and {} in B",
+            "A's `{name}` has {} and B's `{}` has {}",
             counted(old.bytes, "byte"),
+            new.name,
             count(new.bytes)
         ));
     } else if old.crc32 == new.crc32 {

@@ -20,8 +20,8 @@ pub enum Columns {
 pub struct Mark {
     pub lane: usize,
     pub column: usize,
-    /// The pass that serves it, or the sector's place in the request, from 0.
-    pub turn: u32,
+    /// For banks, the pass that serves it, from 0.
+    pub pass: u32,
 }
 
 pub struct Request {
@@ -66,7 +66,7 @@ fn by_bank(model: &Model, access: Access, lanes: &[(usize, i64)]) -> Matrix {
     let marks = schedule.touches.iter().map(|touch| Mark {
         lane: touch.lane,
         column: touch.bank,
-        turn: touch.pass,
+        pass: touch.pass,
     });
     (Columns::Banks, marks.collect(), schedule.busy(model))
 }
@@ -86,7 +86,7 @@ fn by_sector(model: &Model, access: Access, lanes: &[(usize, i64)]) -> Matrix {
         let columns = distinct(bytes_of(address).map(sector_of))
             .into_iter()
             .filter_map(|start| sectors.binary_search(&Address(start)).ok());
-        marks.extend(columns.map(|column| Mark { lane, column, turn: column as u32 }));
+        marks.extend(columns.map(|column| Mark { lane, column, pass: 0 }));
     }
     (Columns::Sectors(sectors), marks, used.iter().map(|bytes| bytes.len() as u32).collect())
 }
@@ -96,7 +96,7 @@ fn by_value(lanes: &[(usize, i64)]) -> Matrix {
     let marks = lanes.iter().map(|&(lane, value)| Mark {
         lane,
         column: values.partition_point(|&other| other < value),
-        turn: 0,
+        pass: 0,
     });
     let (marks, loads) = (
         marks.collect(),

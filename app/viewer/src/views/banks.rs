@@ -30,28 +30,31 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
         within(ui, body, &name, |ui| {
             let (palette, launch, shown) = (Palette::of(ui), &analysis.launch, &scene.sides[side]);
             let (Some(request), Some(cursor)) = (&requests[side], shown.cursor) else {
-                return drop(text::paragraph(
-                    ui,
-                    "Nothing was recorded for this selection.",
-                    palette.weak,
-                ));
+                let filter = shown.selection.filter;
+                let place = filter
+                    .line
+                    .map_or(String::new(), |line| format!(" at {}", describe::line(launch, line)));
+                let message = format!(
+                    "Nothing is recorded{place} in {}. Esc clears the selection.",
+                    describe::part(launch, &filter)
+                );
+                return drop(text::paragraph(ui, &message, palette.weak));
             };
             let (site, filter) = (launch.site(request.site), shown.selection.filter);
-            let what = format!(
-                "{}, `{}`: {}",
-                describe::line(launch, site.at.into()),
-                site.text,
-                describe::request(&analysis, site.kind, request.cost)
+            let answer = describe::request(&analysis, site.kind, request.cost);
+            text::line(
+                ui,
+                &format!(
+                    "{answer}, at {}: `{}`",
+                    describe::line(launch, site.at.into()),
+                    site.text
+                ),
+                palette.text,
             );
-            text::line(ui, &text::capitalised(&what), palette.text);
 
-            let alike = requests.iter().flatten().filter(|other| {
-                std::mem::discriminant(&other.columns) == std::mem::discriminant(&request.columns)
-            });
-            let top = alike
-                .map(|other| other.cost.work as u32)
-                .fold(if request.columns == Columns::Banks { site_top } else { 0 }, u32::max)
-                .max(2);
+            let in_banks =
+                requests.iter().flatten().filter(|other| other.columns == Columns::Banks);
+            let top = in_banks.map(|other| other.cost.work as u32).fold(site_top, u32::max);
             let room = ui.available_rect_before_wrap();
             let axis = usize::from(room.height() > room.width() * 1.15);
             let [first, second] = if sites[side].is_some() {

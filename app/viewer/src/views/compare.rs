@@ -8,7 +8,8 @@ use lanescope_analysis::words;
 
 use super::findings::{Detail, card, section};
 use super::highlight::Highlighted;
-use super::source::{ROW_HEIGHT, measure_menu};
+use super::line_heat::LineHeat;
+use super::source::{ROW_HEIGHT, measure_menu, whole_rows};
 use super::{Scene, View};
 use crate::selection::Choice;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
@@ -84,9 +85,9 @@ fn metrics(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect) 
             if comparison.basis.is_some() { palette.warning } else { palette.weak },
         );
         let room = legend::row(ui, |ui| {
-            [a, b].iter().zip(palette.sides).zip(["A", "B"]).for_each(
-                |((launch, colour), side)| {
-                    legend::swatch(ui, colour, &format!("{side}: {}", launch.name()))
+            scene.sides.iter().zip(palette.sides).zip(["A", "B"]).for_each(
+                |((shown, colour), side)| {
+                    legend::swatch(ui, colour, &format!("{side}: {}", shown.name))
                 },
             );
             legend::note(ui, "bars: share of the larger");
@@ -187,13 +188,7 @@ fn diff(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect) {
     let body = scene.pane(ui, rect, View::Compare, "Source diff", None, |ui, scene| {
         measure_menu(ui, scene.measure)
     });
-    let measure = *scene.measure;
-    let values: Vec<_> = scene
-        .sides
-        .iter()
-        .map(|shown| shown.analysis.profile.measured_lines(shown.launch(), measure))
-        .collect();
-    let top = values.iter().flat_map(|lines| lines.values()).copied().max().unwrap_or(0).max(1);
+    let heat = LineHeat::new(scene, false);
     within(ui, body, "diff", |ui| {
         let palette = Palette::of(ui);
         comparison
@@ -201,20 +196,8 @@ fn diff(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect) {
             .iter()
             .take(6)
             .for_each(|setting| drop(text::line(ui, &format!("`{setting}`"), palette.text)));
-        let is_sampled = scene.sides.iter().any(|shown| shown.launch().is_sampled());
-        let room = legend::row(ui, |ui| {
-            legend::scale(
-                ui,
-                0,
-                top,
-                &format!(
-                    "{} in A and in B{}",
-                    measure.unit(),
-                    if is_sampled { ", as sampled" } else { "" }
-                ),
-            )
-        });
-        within(ui, room, "rows", |ui| {
+        let room = legend::row(ui, |ui| heat.legend(ui, "in A and in B"));
+        within(ui, whole_rows(room), "rows", |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             let (_, heading) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
             for (side, name) in ["A", "B"].into_iter().enumerate() {
@@ -232,8 +215,15 @@ fn diff(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect) {
             if !std::mem::replace(&mut scene.state.diff_is_placed, true) {
                 let first_edit =
                     comparison.diff.iter().position(|row| row.edit != Edit::Same).unwrap_or(0);
-                area =
-                    area.vertical_scroll_offset(first_edit.saturating_sub(2) as f32 * ROW_HEIGHT);
+                let selected = scene.sides[0].selection.filter.line.and_then(|line| {
+                    comparison.diff.iter().position(|row| row.lines[0] == Some(line))
+                });
+                // The first edit at the top, unless that leaves the selected line out.
+                let in_sight = (ui.available_height() / ROW_HEIGHT) as usize;
+                let top = selected.map_or(first_edit, |row| {
+                    first_edit.clamp((row + 4).saturating_sub(in_sight).min(row), row)
+                });
+                area = area.vertical_scroll_offset(top.saturating_sub(1) as f32 * ROW_HEIGHT);
             }
             area.show_rows(ui, ROW_HEIGHT, comparison.diff.len(), |ui, range| {
                 for row in &comparison.diff[range] {
@@ -253,14 +243,16 @@ fn diff(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect) {
                     };
                     let painter = ui.painter();
                     painter.rect_filled(rect.with_min_x(rect.left() + 2.0 * CELL), 0.0, fill);
-                    for (side, value) in (0..2)
-                        .filter_map(|side| Some((side, *values[side].get(&row.lines[side]?)?)))
-                    {
-                        let cell = Rect::from_min_size(
-                            rect.min + vec2(CELL * side as f32, 0.0),
-                            vec2(CELL - 2.0, ROW_HEIGHT),
+                    for (side, line) in (0..2).filter_map(|side| Some((side, row.lines[side]?))) {
+                        heat.cell(
+                            ui,
+                            Rect::from_min_size(
+                                rect.min + vec2(CELL * side as f32, 0.0),
+                                vec2(CELL - 2.0, ROW_HEIGHT),
+                            ),
+                            side,
+                            line,
                         );
-                        super::source::heat_cell(ui, cell, value, top);
                     }
                     let (start, number) = (
                         rect.left_center() + vec2(2.0 * CELL + 30.0, 0.0),

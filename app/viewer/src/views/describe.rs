@@ -7,7 +7,7 @@ use lanescope_trace::{Launch, SiteKind, Space};
 pub fn line(launch: &Launch, line: Line) -> String {
     match line.file.0 {
         0 => format!("line {}", line.number),
-        file => format!("{}:{}", launch.sources[file as usize].name, line.number),
+        file => format!("line {} of {}", line.number, launch.sources[file as usize].name),
     }
 }
 

@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
                         badge(ui, side);
                         ui.add(
                             Label::new(styled(
-                                scene.sides[side].launch().name(),
+                                &scene.sides[side].name,
                                 theme::strong(BODY),
                                 palette.sides[side],
                             ))
@@ -53,7 +53,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
                 );
             }
             for shown in &scene.sides {
-                section(ui, if scene.sides.len() > 1 { shown.launch().name() } else { "Launch" });
+                section(ui, if scene.sides.len() > 1 { &shown.name } else { "Launch" });
                 facts(ui, shown);
             }
         });

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Align2, ComboBox, Rect, Ui, WidgetInfo, vec2};
+use eframe::egui::{Align2, ComboBox, Rect, Ui, WidgetInfo};
 use lanescope_analysis::views::Grid;
 use lanescope_analysis::{Analysis, Filter, Measure, words};
 
@@ -163,7 +163,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
             );
             let mut room = ui.available_rect_before_wrap();
             room.max.y -= legend::HEIGHT;
-            let labels = [0, 1].map(|axis| move |cell| layout.label(axis, cell));
+            let labels = [0, 1].map(|axis| move |cell| Some(layout.label(axis, cell)));
             let axes = [0, 1].map(|axis| Axis {
                 title: layout.titles()[axis],
                 cells: layout.cells(axis),
@@ -184,16 +184,15 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
                     palette.warning,
                 ));
             };
-            let top = all
-                .iter()
-                .flatten()
-                .map(|data| data.tops[level as usize])
-                .max()
-                .unwrap_or(0)
-                .max(1);
+            let top = all.iter().flatten().map(|data| data.tops[level as usize]).max().unwrap_or(0);
             heatmap.iter().for_each(|heatmap| heatmap.paint(ui, &plane, [0, top], scene.format));
             legend::row(ui, |ui| {
-                legend::scale(ui, 0, top, &format!("{} per {}", data.measure.unit(), level.noun()));
+                legend::scale(
+                    ui,
+                    0.0,
+                    top as f64,
+                    &format!("{} per {}", data.measure.unit(), level.noun()),
+                );
                 if data.has_absent[level as usize] {
                     legend::swatch(ui, palette.absent, "no part");
                 }
@@ -202,7 +201,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
                 }
             });
             let grid = GridPlane { plane: &plane, data, analysis: &analysis, level };
-            grid.annotate(palette, top, &scene.sides[side].selection.filter);
+            grid.annotate(palette, top.max(1), &scene.sides[side].selection.filter);
             if let Some(choice) = grid.respond(&scene.sides[side].selection.filter) {
                 scene.choose(side, choice);
             }
@@ -222,7 +221,7 @@ impl GridPlane<'_> {
         self.analysis.launch.steps.groups().binary_search_by_key(&group, |group| group.index).ok()
     }
 
-    /// Numbers in large cells, the names of planes, and the selection.
+    /// Numbers in large cells, and the selection.
     fn annotate(&self, palette: &Palette, top: u64, filter: &Filter) {
         let (plane, layout) = (self.plane, &self.data.layout);
         if self.level == Level::Item && plane.cell.x >= 26.0 {
@@ -242,24 +241,6 @@ impl GridPlane<'_> {
                 }
             }
         }
-        let ([across, down, deep], tile) = (layout.geometry.groups, layout.tile.map(u64::from));
-        if deep > 1 && plane.cell.x * (layout.plane[0] * layout.tile[0]) as f32 > 48.0 {
-            for z in 0..deep {
-                let corner =
-                    plane.rect(layout.cell_of(z * across * down, 0), [1, 1]).min + vec2(2.0, 2.0);
-                let galley = plane.painter.layout_no_wrap(
-                    format!("z = {z}"),
-                    theme::code(SMALL),
-                    palette.text,
-                );
-                plane.painter.rect_filled(
-                    Rect::from_min_size(corner, galley.size()).expand(1.0),
-                    2.0,
-                    palette.pane,
-                );
-                plane.painter.galley(corner, galley, palette.text);
-            }
-        }
         let Some(group) = filter.group else { return };
         let items = |first: usize, last: usize| {
             let (start, end) = (layout.cell_of(group, first), layout.cell_of(group, last));
@@ -267,7 +248,7 @@ impl GridPlane<'_> {
                 true => plane.rect(start, [end[0] - start[0] + 1, 1]),
                 false => plane.rect(
                     [layout.cell_of(group, 0)[0], start[1]],
-                    [tile[0], end[1] - start[1] + 1],
+                    [layout.tile[0].into(), end[1] - start[1] + 1],
                 ),
             }
         };

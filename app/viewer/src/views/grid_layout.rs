@@ -16,7 +16,7 @@ pub struct GridLayout {
     pub tile: [u32; 2],
     pub tiles: [u32; 2],
     /// Tiles from one plane of groups to the next.
-    pub plane: [u32; 2],
+    plane: [u32; 2],
     planes_across: u32,
 }
 
@@ -86,29 +86,38 @@ impl GridLayout {
             .filter(|&(_, item)| item < self.geometry.items())
     }
 
-    pub fn titles(&self) -> [&'static str; 2] {
+    /// Where the axes count groups or planes that wrap: their titles, the cells in one, and how
+    /// many make a row.
+    fn wrapped(&self) -> Option<([&'static str; 2], [u64; 2], u32)> {
+        let cells = |tiles: [u32; 2]| {
+            [0, 1].map(|axis| u64::from(tiles[axis]) * u64::from(self.tile[axis]))
+        };
         match self.geometry.dimensions {
-            1 => ["group, from the row's first", "row's first group"],
-            2 => ["global id x", "global id y"],
-            _ => ["group x, in each plane z", "group y"],
+            1 => Some((["group: column + row", "group: row"], cells([1, 1]), self.tiles[0])),
+            2 => None,
+            _ => Some((
+                ["group z: column + row (x and y within each)", "group z: row"],
+                cells(self.plane),
+                self.planes_across,
+            )),
         }
+    }
+
+    pub fn titles(&self) -> [&'static str; 2] {
+        self.wrapped().map_or(["global id x", "global id y"], |(titles, ..)| titles)
     }
 
     /// The cells between an axis's finest ticks.
     pub fn pitch(&self, axis: usize) -> u64 {
-        if self.geometry.dimensions == 2 { 1 } else { self.tile[axis].into() }
+        self.wrapped().map_or(1, |(_, pitch, _)| pitch[axis])
     }
 
-    pub fn label(&self, axis: usize, cell: u64) -> Option<String> {
-        let tile = cell / u64::from(self.tile[axis]);
-        let value = match (self.geometry.dimensions, axis) {
-            (1, 0) => tile,
-            (1, _) => tile * u64::from(self.tiles[0]),
-            (2, _) => cell.wrapping_add(self.geometry.offset[axis]),
-            _ => Some(tile % u64::from(self.plane[axis]))
-                .filter(|&group| group < self.geometry.groups[axis].into())?,
-        };
-        Some(value.to_string())
+    pub fn label(&self, axis: usize, cell: u64) -> String {
+        match self.wrapped() {
+            None => cell.wrapping_add(self.geometry.offset[axis]).to_string(),
+            Some((_, pitch, _)) if axis == 0 => format!("+{}", cell / pitch[0]),
+            Some((_, pitch, across)) => (cell / pitch[1] * u64::from(across)).to_string(),
+        }
     }
 }
 

@@ -7,6 +7,7 @@ pub mod findings;
 pub mod grid;
 mod grid_layout;
 mod highlight;
+mod line_heat;
 mod request;
 pub mod site_banks;
 pub mod source;
@@ -136,9 +137,8 @@ impl Scene<'_> {
         side: Option<usize>,
         controls: impl FnOnce(&mut Ui, &mut Self),
     ) -> Rect {
-        let side = side
-            .filter(|_| self.sides.len() > 1)
-            .map(|side| (side, self.sides[side].launch().name().to_owned()));
+        let side =
+            side.filter(|_| self.sides.len() > 1).map(|side| (side, self.sides[side].name.clone()));
         let help = if self.is_interactive { view.help() } else { "" };
         let heading =
             Heading { title, side: side.as_ref().map(|(side, name)| (*side, name.as_str())), help };

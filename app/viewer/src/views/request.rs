@@ -1,6 +1,6 @@
 //! One request as a matrix: its lanes against banks, sectors or values.
 
-use eframe::egui::{Align2, Rect, Ui, Vec2};
+use eframe::egui::{Align2, Color32, Rect, Ui, Vec2};
 use egui_plot::{Bar, BarChart};
 use lanescope_analysis::views::{Columns, Request};
 use lanescope_analysis::words::{self, counted};
@@ -18,7 +18,7 @@ pub struct Matrix<'a> {
     pub request: &'a Request,
     pub cursor: Witness,
     pub filter: Filter,
-    /// The most passes, or sectors, of any side's request.
+    /// The most passes of any side's request.
     pub top: u32,
     pub name: &'a str,
 }
@@ -29,9 +29,13 @@ impl Matrix<'_> {
         let (first_item, is_banks) =
             (self.cursor.item / model.warp * model.warp, request.columns == Columns::Banks);
         let room = legend::row(ui, |ui| match request.columns {
-            Columns::Banks => legend::scale(ui, 1, self.top.into(), "pass that serves it"),
-            Columns::Sectors(_) => legend::scale(ui, 1, self.top.into(), "sector of the request"),
-            Columns::Values(_) => legend::swatch(ui, palette.value, "the lane's value"),
+            Columns::Banks => {
+                legend::scale(ui, 1.0, self.top.into(), "passes, in the order served")
+            }
+            Columns::Sectors(_) => {
+                legend::scale(ui, 0.0, model.sector as f64, "bytes of the sector that go unused")
+            }
+            Columns::Values(_) => legend::swatch(ui, palette.value, "an active lane"),
         });
         let chart_height = if matches!(request.columns, Columns::Values(_)) {
             0.0
@@ -43,12 +47,22 @@ impl Matrix<'_> {
         let title = match request.columns {
             Columns::Banks => "bank".to_owned(),
             Columns::Sectors(_) => format!("{}-byte sector, of those touched", model.sector),
-            Columns::Values(_) => "value".to_owned(),
+            Columns::Values(_) => match self.kind() {
+                SiteKind::Access(_) => "address",
+                SiteKind::Branch(_) | SiteKind::Assert | SiteKind::Inside => "outcome",
+                SiteKind::Barrier(_) | SiteKind::Snapshot(_) => "",
+                _ => "value",
+            }
+            .to_owned(),
         };
         let axes = [
             Axis { title: &title, cells: request.loads.len() as u64, pitch: 1, label: &label },
             Axis::counting("lane", model.warp),
         ];
+        // A few columns are not stretched across a wide pane.
+        let room = room.with_max_x(
+            room.right().min(room.left() + 60.0 + 90.0 * request.loads.len().max(2) as f32),
+        );
         let plane = Plane::new(ui, room, self.name, axes, Zoom::Fixed, &mut Camera::default());
 
         for (lane, &value) in request.values.iter().enumerate() {
@@ -63,17 +77,13 @@ impl Matrix<'_> {
         }
         for mark in &request.marks {
             let cell = plane.tile([mark.column as u64, mark.lane as u64]);
-            let fill = if matches!(request.columns, Columns::Values(_)) {
-                palette.value
-            } else {
-                self.heat(palette, mark.turn + 1)
-            };
+            let fill = self.colour(palette, mark.column, mark.pass + 1);
             plane.painter.rect_filled(cell, 0.0, fill);
             if is_banks && cell.size().min_elem() >= 11.0 && cell.width() >= 14.0 {
                 plane.painter.text(
                     cell.center(),
                     Align2::CENTER_CENTER,
-                    mark.turn + 1,
+                    mark.pass + 1,
                     theme::code(SMALL),
                     palette.on(fill),
                 );
@@ -125,8 +135,16 @@ impl Matrix<'_> {
         self.analysis.launch.site(self.request.site).kind
     }
 
-    fn heat(&self, palette: &Palette, turn: u32) -> eframe::egui::Color32 {
-        palette.heat(turn.saturating_sub(1) as f32 / (self.top - 1) as f32)
+    /// Of a mark or a bar in `column`, which for banks stands for `pass`.
+    fn colour(&self, palette: &Palette, column: usize, pass: u32) -> Color32 {
+        match self.request.columns {
+            Columns::Banks => {
+                palette.heat(pass.saturating_sub(1) as f32 / (self.top.max(2) - 1) as f32)
+            }
+            Columns::Sectors(_) => palette
+                .heat(1.0 - self.request.loads[column] as f32 / self.analysis.model.sector as f32),
+            Columns::Values(_) => palette.value,
+        }
     }
 
     fn label(&self, column: usize) -> Option<String> {
@@ -149,7 +167,7 @@ impl Matrix<'_> {
             SiteKind::Watch(scalar) | SiteKind::Image(_, scalar) | SiteKind::Coordinate(scalar) => {
                 scalar.format(value)
             }
-            SiteKind::Barrier(_) | SiteKind::Snapshot(_) => "here".to_owned(),
+            SiteKind::Barrier(_) | SiteKind::Snapshot(_) => "reaches it".to_owned(),
             SiteKind::Stored => format!("{:04x}", value as u16),
         }
     }
@@ -174,7 +192,7 @@ impl Matrix<'_> {
             Columns::Banks => Some(format!(
                 "Bank {}, in pass {} of {}",
                 mark.column,
-                mark.turn + 1,
+                mark.pass + 1,
                 self.request.cost.work
             )),
             Columns::Sectors(_) => Some(format!("Sector {}", self.label(mark.column)?)),
@@ -189,15 +207,14 @@ impl Matrix<'_> {
             (Palette::of(ui), &self.request.loads, self.request.columns == Columns::Banks);
         let (top, unit) =
             if is_banks { (self.top, "pass") } else { (self.analysis.model.sector as u32, "byte") };
-        let fill = |load: u32| {
-            if is_banks { self.heat(palette, load) } else { palette.step(self.kind()).0 }
-        };
-        let bars = (0u32..).zip(loads).filter(|&(_, &load)| load > 0).map(|(column, &load)| {
-            Bar::new(f64::from(column) + 0.45, f64::from(load).max(f64::from(top) * 0.06))
-                .width(0.85)
-                .fill(fill(load))
-                .stroke((0.0, fill(load)))
-        });
+        let bars =
+            loads.iter().enumerate().filter(|(_, load)| **load > 0).map(|(column, &load)| {
+                let fill = self.colour(palette, column, load);
+                Bar::new(column as f64 + 0.48, f64::from(load).max(f64::from(top) * 0.06))
+                    .width(0.88)
+                    .fill(fill)
+                    .stroke((0.0, fill))
+            });
         let plot = super::still_plot(rect.size(), [0.0, loads.len() as f64], top.into());
         let shown = within(ui, rect, "chart", |ui| {
             plot.show(ui, |plot| {
@@ -218,7 +235,7 @@ impl Matrix<'_> {
             theme::code(SMALL),
             palette.weak,
         );
-        let caption = if is_banks { "passes" } else { "used" };
+        let caption = if is_banks { "passes" } else { "bytes" };
         ui.painter().text(
             eframe::egui::pos2(left, rect.bottom()),
             Align2::LEFT_BOTTOM,

@@ -6,7 +6,7 @@ use eframe::egui::Ui;
 use lanescope_analysis::views::SiteBanks;
 use lanescope_analysis::words::{count, counted};
 
-use lanescope_analysis::{Filter, Witness};
+use lanescope_analysis::Witness;
 
 use super::{Scene, describe};
 use crate::selection::Choice;
@@ -44,14 +44,18 @@ impl SiteData {
         let (launch, model, filter) =
             (shown.launch(), &shown.analysis.model, shown.selection.filter);
         let first = if banks.is_truncated { "The first " } else { "" };
-        let scope = describe::part(launch, &Filter { group: filter.group, ..Filter::default() });
+        let scope = match filter.group {
+            Some(group) => describe::group(launch, group),
+            None if launch.is_sampled() => "the sample".to_owned(),
+            None => "the launch".to_owned(),
+        };
         text::line(
             ui,
             &format!("{first}{} in {scope}", counted(banks.requests.len() as u64, "request")),
             palette.weak,
         );
         let room = legend::row(ui, |ui| {
-            legend::scale(ui, 1, top.into(), "passes");
+            legend::scale(ui, 1.0, top.into(), "passes busy");
             legend::swatch(ui, palette.absent, "idle");
         });
         let axes =

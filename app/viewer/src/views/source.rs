@@ -8,6 +8,7 @@ use lanescope_analysis::{Line, Measure, words};
 use lanescope_trace::{FileId, Launch};
 
 use super::highlight::Highlighted;
+use super::line_heat::LineHeat;
 use super::{Scene, View, describe};
 use crate::selection::Choice;
 use crate::side::Shown;
@@ -92,28 +93,13 @@ pub fn measure_menu(ui: &mut Ui, measure: &mut Measure) {
     menu.response.widget_info(|| WidgetInfo::labeled(Role::ComboBox, true, "Metric"));
 }
 
-/// A line's number on its heat.
-pub fn heat_cell(ui: &Ui, cell: Rect, value: u64, top: u64) {
-    let palette = Palette::of(ui);
-    let fill = palette.heat(value as f32 / top as f32);
-    ui.painter().rect_filled(cell.shrink2(vec2(0.0, 1.0)), 3.0, fill);
-    ui.painter().text(
-        cell.right_center() - vec2(4.0, 0.0),
-        Align2::RIGHT_CENTER,
-        words::brief(value as f64),
-        theme::code(SMALL + 1.0),
-        palette.on(fill),
-    );
+/// The part of `room` that holds whole rows.
+pub fn whole_rows(room: Rect) -> Rect {
+    room.with_max_y(room.top() + ((room.height() - 2.0) / ROW_HEIGHT).floor() * ROW_HEIGHT)
 }
 
 pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
-    let measure = *scene.measure;
-    let values: Vec<_> = scene
-        .sides
-        .iter()
-        .map(|shown| shown.profile().measured_lines(shown.launch(), measure))
-        .collect();
-    let top = values.iter().flat_map(|lines| lines.values()).copied().max().unwrap_or(0).max(1);
+    let heat = LineHeat::new(scene, true);
     for (side, &rect) in rects.iter().enumerate() {
         let title = scene.sides[side].launch().sources[0].name.clone();
         let body = scene.pane(ui, rect, View::Source, &title, Some(side), |ui, scene| {
@@ -125,20 +111,10 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
         let must_scroll =
             std::mem::replace(&mut scene.state.scrolled_to[side], selected) != selected;
         let clicked = within(ui, body, &name, |ui| {
-            let room = legend::row(ui, |ui| {
-                legend::scale(
-                    ui,
-                    0,
-                    top,
-                    &format!(
-                        "{} in {}",
-                        measure.unit(),
-                        describe::part(shown.launch(), &shown.selection.filter)
-                    ),
-                );
-            });
-            let rows = Rows { shown, listing: &listing, values: &values[side], top, name: &name };
-            within(ui, room, "rows", |ui| rows.show(ui, must_scroll))
+            let part = format!("in {}", describe::part(shown.launch(), &shown.selection.filter));
+            let room = legend::row(ui, |ui| heat.legend(ui, &part));
+            let rows = Rows { shown, listing: &listing, heat: &heat, side, name: &name };
+            within(ui, whole_rows(room), "rows", |ui| rows.show(ui, must_scroll))
         });
         if let Some(line) = clicked {
             scene.choose(side, Choice::Line((Some(line) != selected).then_some(line)));
@@ -149,8 +125,8 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
 struct Rows<'a> {
     shown: &'a Shown,
     listing: &'a Listing,
-    values: &'a std::collections::BTreeMap<Line, u64>,
-    top: u64,
+    heat: &'a LineHeat,
+    side: usize,
     name: &'a str,
 }
 
@@ -218,8 +194,10 @@ impl Rows<'_> {
 
     fn gutter(&self, ui: &Ui, response: &Response, line: Line, width: f32) {
         let (palette, painter, rect) = (Palette::of(ui), ui.painter(), response.rect);
-        let (value, is_selected) =
-            (self.values.get(&line), self.shown.selection.filter.line == Some(line));
+        let (value, is_selected) = (
+            self.heat.values[self.side].get(&line),
+            self.shown.selection.filter.line == Some(line),
+        );
         if is_selected || response.hovered() {
             painter.rect_filled(
                 rect,
@@ -227,14 +205,12 @@ impl Rows<'_> {
                 if is_selected { palette.selected } else { palette.raised },
             );
         }
-        if let Some(&value) = value {
-            heat_cell(
-                ui,
-                Rect::from_min_size(rect.min, vec2(HEAT_WIDTH, ROW_HEIGHT)),
-                value,
-                self.top,
-            );
-        }
+        self.heat.cell(
+            ui,
+            Rect::from_min_size(rect.min, vec2(HEAT_WIDTH, ROW_HEIGHT)),
+            self.side,
+            line,
+        );
         let finding =
             self.shown.analysis.findings.iter().find(|finding| Line::from(finding.at) == line);
         let (mark, colour) = finding
@@ -255,7 +231,8 @@ impl Rows<'_> {
         );
 
         let launch = self.shown.launch();
-        let number = value.map_or(String::new(), |&value| format!(": {}", words::count(value)));
+        let number = value
+            .map_or(String::new(), |&value| format!(": {}", words::count(value.round() as u64)));
         response.widget_info(|| {
             WidgetInfo::selected(
                 Role::Button,

@@ -14,12 +14,15 @@ use crate::widgets::pane::within;
 use crate::widgets::plane::{Axis, Plane, Zoom};
 use crate::widgets::{legend, text};
 
-/// Of the steps that share a pixel, this many are looked at for the one to draw.
-const STEPS_PER_PIXEL: usize = 8;
+/// Of the steps that share a pixel, this many in a row are looked at for the one to draw.
+/// A stride could fall in time with a loop, and always meet the same site.
+const STEPS_PER_PIXEL: usize = 16;
 
 pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
     let pace = scene.pace;
-    let timelines: Vec<_> = scene.sides.iter_mut().map(|shown| shown.timeline(pace)).collect();
+    let fallback = scene.sides.iter().find_map(|shown| shown.cursor).map(|cursor| cursor.group);
+    let timelines: Vec<_> =
+        scene.sides.iter_mut().map(|shown| shown.timeline(pace, fallback)).collect();
     let longest =
         timelines.iter().flatten().map(|timeline| timeline.sites.len()).max().unwrap_or(0);
     for (side, &rect) in rects.iter().enumerate() {
@@ -43,6 +46,14 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rects: &[Rect]) {
                 ),
                 palette.weak,
             );
+            if timeline.sites.is_empty() {
+                text::paragraph(
+                    ui,
+                    "It makes no access, and meets no branch or barrier.",
+                    palette.weak,
+                );
+                return None;
+            }
             let room = legend::row(ui, |ui| key(ui, shown));
             let chart_height =
                 if room.height() > 170.0 { (room.height() * 0.15).min(100.0) } else { 0.0 };
@@ -111,18 +122,23 @@ impl Rows<'_> {
                 });
                 (wanted, waste, matches!(self.kind(step), SiteKind::Access(_)))
             };
-            Some((span.clone().step_by(each.div_ceil(STEPS_PER_PIXEL)).max_by_key(interest)?, span))
+            Some((span.clone().take(STEPS_PER_PIXEL).max_by_key(interest)?, span))
         })
     }
 
     fn draw(&self, step: usize, span: std::ops::Range<usize>) {
-        let (plane, kind, width) =
-            (self.plane, self.kind(step), self.shown.analysis.model.warp as f32);
+        let (plane, kind, width) = (
+            self.plane,
+            self.kind(step),
+            self.shown.analysis.model.warp.min(self.shown.launch().info.geometry.items()) as f32,
+        );
         for (warp, cell) in self.cells(step).enumerate() {
             let slot = if span.len() == 1 {
                 plane.tile([step as u64, warp as u64])
             } else {
-                plane.rect([span.start as u64, warp as u64], [span.len() as u64, 1])
+                plane
+                    .rect([span.start as u64, warp as u64], [span.len() as u64, 1])
+                    .expand2(Vec2::X * 0.3)
             };
             let slot = slot.with_min_y(slot.top() + (slot.height() * 0.12).floor());
             plane.painter.rect_filled(slot, 0.0, self.palette.raised);
@@ -150,7 +166,7 @@ impl Rows<'_> {
                     0.0,
                     tone(self.palette.warning),
                 );
-                if !is_branch && bar.width() >= 15.0 && bar.height() >= 15.0 {
+                if !is_branch && cell.is_wanted && bar.width() >= 15.0 && bar.height() >= 15.0 {
                     plane.painter.text(
                         bar.center_bottom(),
                         Align2::CENTER_BOTTOM,
@@ -192,8 +208,8 @@ impl Rows<'_> {
         let (plane, items) = (self.plane, self.shown.launch().info.geometry.items() as f64);
         let bar = |(step, span): (usize, std::ops::Range<usize>)| {
             let share = self.cells(step).map(|cell| cell.cost.lanes).sum::<u64>() as f64 / items;
-            let bar =
-                Bar::new((span.start + span.end) as f64 / 2.0, share).width(span.len() as f64);
+            let bar = Bar::new((span.start + span.end) as f64 / 2.0, share)
+                .width(span.len() as f64 + f64::from(0.5 / plane.cell.x));
             bar.fill(self.palette.border).stroke((0.0, self.palette.border))
         };
         let chart = BarChart::new("", self.columns().map(bar).collect()).allow_hover(false);

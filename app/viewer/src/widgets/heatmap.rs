@@ -72,7 +72,7 @@ impl Heatmap {
             cells: self.cells,
             divisor: self.divisor,
             bottom: bottom as f32,
-            top: top as f32,
+            top: top.max(bottom + 1) as f32,
             gap: pixels.round().max(1.0),
             unused: 0,
             background: colour(palette.pane),

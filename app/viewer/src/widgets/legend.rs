@@ -24,10 +24,13 @@ pub fn note(ui: &mut Ui, text: &str) {
 }
 
 /// The heat scale, from `low` to `high` of `unit`.
-pub fn scale(ui: &mut Ui, low: u64, high: u64, unit: &str) {
+pub fn scale(ui: &mut Ui, low: f64, high: f64, unit: &str) {
     let palette = Palette::of(ui);
-    let number = |ui: &mut Ui, value: u64| {
-        ui.label(styled(words::brief(value as f64), theme::code(SMALL + 1.0), palette.weak))
+    if high <= low {
+        return swatch(ui, palette.heat(0.0), &format!("{low}: {unit}"));
+    }
+    let number = |ui: &mut Ui, value: f64| {
+        ui.label(styled(words::brief(value), theme::code(SMALL + 1.0), palette.weak))
     };
     number(ui, low);
     let (_, rect) = ui.allocate_space(vec2((ui.available_width() * 0.25).clamp(30.0, 120.0), 9.0));

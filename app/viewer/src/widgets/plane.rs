@@ -175,7 +175,7 @@ impl Plane {
                     .next_power_of_two();
             for cell in (visible.start.next_multiple_of(every)..visible.end).step_by(every as usize)
             {
-                let at = self.rect([cell, cell], [1, 1]).center()[index];
+                let at = self.rect([cell, cell], [axis.pitch; 2]).center()[index];
                 let Some(label) = (axis.label)(cell)
                     .filter(|_| (field.min[index]..=field.max[index]).contains(&at))
                 else {

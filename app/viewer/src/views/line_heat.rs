@@ -1,0 +1,69 @@
+//! Each line's share of the metric, for all sides on one scale.
+
+use std::collections::BTreeMap;
+
+use eframe::egui::{Align2, Rect, Ui, vec2};
+use lanescope_analysis::{Line, words};
+
+use super::Scene;
+use crate::theme::{self, Palette, SMALL};
+use crate::widgets::legend;
+
+pub struct LineHeat {
+    /// By side.
+    pub values: Vec<BTreeMap<Line, f64>>,
+    top: f64,
+    unit: &'static str,
+    /// Set where samples or sizes differ, and the values are on the comparison's basis.
+    basis: Option<String>,
+}
+
+impl LineHeat {
+    /// Over the selected part, or over the whole launch.
+    pub fn new(scene: &Scene, of_selection: bool) -> Self {
+        let is_whole =
+            !of_selection || scene.sides.iter().all(|shown| shown.selection.filter.group.is_none());
+        let comparison = scene.comparison.filter(|_| is_whole);
+        let side = |(side, shown): (usize, &&mut crate::side::Shown)| {
+            let profile = if of_selection { shown.profile() } else { &shown.analysis.profile };
+            let scale = comparison.map_or(1.0, |comparison| comparison.scales[side]);
+            profile
+                .measured_lines(shown.launch(), *scene.measure)
+                .into_iter()
+                .map(|(line, value)| (line, value as f64 * scale))
+                .collect()
+        };
+        let values: Vec<BTreeMap<_, _>> = scene.sides.iter().enumerate().map(side).collect();
+        let top = values.iter().flat_map(BTreeMap::values).copied().fold(0.0, f64::max);
+        Self {
+            values,
+            top,
+            unit: scene.measure.unit(),
+            basis: comparison.and_then(|comparison| comparison.basis.clone()),
+        }
+    }
+
+    pub fn legend(&self, ui: &mut Ui, part: &str) {
+        legend::scale(
+            ui,
+            0.0,
+            self.top,
+            &format!("{} per line, {}", self.unit, self.basis.as_deref().unwrap_or(part)),
+        );
+    }
+
+    pub fn cell(&self, ui: &Ui, cell: Rect, side: usize, line: Line) {
+        let (palette, Some(&value)) = (Palette::of(ui), self.values[side].get(&line)) else {
+            return;
+        };
+        let fill = palette.heat(if value > 0.0 { (value / self.top) as f32 } else { 0.0 });
+        ui.painter().rect_filled(cell.shrink2(vec2(0.0, 1.0)), 3.0, fill);
+        ui.painter().text(
+            cell.right_center() - vec2(4.0, 0.0),
+            Align2::RIGHT_CENTER,
+            words::brief(value),
+            theme::code(SMALL + 1.0),
+            palette.on(fill),
+        );
+    }
+}
