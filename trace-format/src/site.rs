@@ -161,7 +161,7 @@ named_enum! {
         SubGroup = "sub-group",
         /// `wait_group_events`.
         CopyWait = "copy-wait",
-        /// A work-group function: every item must reach it, but it orders no memory.
+        /// A work-group function or an async copy: every item must reach it, but it orders no memory.
         Collective = "collective",
     }
 }

@@ -193,3 +193,15 @@ fn a_kernel_that_sees_the_instrumentation_is_not_verified() {
     let launch = trace("out[t] = __builtin_LINE();", ONE_WARP);
     assert_eq!(launch["verified"], false);
 }
+
+#[test]
+fn a_plain_kernel_that_crashes_leaves_the_trace() {
+    let launch = trace(
+        "volatile int own[2];\nown[__builtin_LINE() == 4 ? in[t + 1] * (1L << 40) : 0] = out[t] = 1;",
+        ONE_WARP,
+    );
+    assert_eq!(
+        (&launch["totals"]["global.store.accesses"], &launch["verified"], &launch["time"]),
+        (&json!(32), &json!(null), &json!(null))
+    );
+}

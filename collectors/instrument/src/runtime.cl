@@ -140,8 +140,10 @@ __ls_INLINE int __ls_test(__ls_self self, uint probe, int outcome) {
     return outcome;
 }
 
-/* Suppressed loads give 0, so a search that runs off its buffer might never end. */
+/* Suppressed loads give 0, so a search that runs off its buffer might never end. Nor might that
+   of an item that only waits. */
 __ls_INLINE int __ls_trip(__ls_self self, uint probe, int outcome) {
+    if (self->wait) return 0;
     if (self->overruns >= __ls_PATIENCE && outcome) {
         __ls_fault(self, probe, __ls_OVERRAN);
         outcome = 0;
@@ -298,7 +300,6 @@ __ls_INLINE size_t __ls_copy(__ls_self self, uint probe, uint mode, int to_local
     ulong from_room = __ls_room(self, to_local ? __ls_in_global : __ls_in_local, from_id, from, &from_address);
     ulong near = (to_local ? to_room : from_room) / element, far = (to_local ? from_room : to_room) / element;
     int inside = !count || (count <= near && far && (!stride || count - 1 <= (far - 1) / stride));
-    self->history = self->history * 2654435761u + !self->wait;
     if (self->wait) return 0;
     if (mode & __ls_RECORD) {
         __ls_emit(self, probe, to_address);

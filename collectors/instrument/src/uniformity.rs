@@ -1,6 +1,8 @@
-//! Decides whether every item of a group is certain to reach the same barriers.
+//! Decides whether a kernel's barriers can go to the driver as they are: outside every choice,
+//! in loops whose trips are certain to be the same for all the items of a group.
 //!
-//! The analysis errs only towards "not certain", which costs speed and nothing else.
+//! A barrier under a choice counts as uncertain even if all items agree, as PoCL takes exponential
+//! time to compile those. The analysis errs only that way, which costs speed and nothing else.
 
 use std::collections::HashSet;
 
@@ -67,12 +69,17 @@ impl<'a> Pass<'a> {
             ("IfStmt" | "ConditionalOperator" | "BinaryConditionalOperator", _)
             | ("BinaryOperator", "&&" | "||") => {
                 let condition = self.visit(&node.inner[0], partial);
-                self.all(&node.inner[1..], partial || condition) || condition
+                let is_constant = node.inner[0]
+                    .descendants()
+                    .filter_map(Node::target)
+                    .all(|name| name.is("EnumConstantDecl"));
+                self.all(&node.inner[1..], partial || !is_constant) || condition
             }
             ("ForStmt" | "WhileStmt" | "DoStmt" | "SwitchStmt", _) => {
                 let condition =
                     if node.is_loop() { node.loop_parts().condition } else { node.inner.first() };
                 self.targets.push(node);
+                let partial = partial || !node.is_loop();
                 for child in &node.inner {
                     if self.visit(child, partial)
                         && condition.is_some_and(|condition| condition.id == child.id)
@@ -92,7 +99,7 @@ impl<'a> Pass<'a> {
                 }
                 false
             }
-            ("GotoStmt", _) if partial => self.varying.insert(self.function.body.id),
+            ("GotoStmt", _) => self.varying.insert(self.function.body.id),
             ("ReturnStmt", _) => {
                 if self.all(&node.inner, partial) || partial {
                     self.varying.insert(self.function.node.id);

@@ -1,10 +1,10 @@
 //! Records one launch from start to finish. This is what the worker process runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use lanescope_instrument::abi::{PADDING, PATIENCE};
 use lanescope_instrument::{Clang, Focus, Instrumented, Parsed, Request};
-use lanescope_trace::{Gap, GapReason, Launch, LaunchInfo, Location, ObjectId, Space};
+use lanescope_trace::{Gap, GapReason, Launch, LaunchInfo, Location, ObjectId, Space, Trace};
 use serde::{Deserialize, Serialize};
 
 use crate::bindings::Bindings;
@@ -71,11 +71,13 @@ struct Attempt {
     hidden_faults: Vec<Location>,
 }
 
+/// Leaves the trace in `output` before the plain kernel runs, and gives what that run adds to it.
 pub fn record(
     job: &Job,
+    output: &Path,
     racing_stores: RacingStores,
     progress: &Progress,
-) -> Result<Launch, Error> {
+) -> Result<LaunchInfo, Error> {
     let spec = LaunchFile::read(&job.launch_file)?.resolve(job.variant.as_deref(), &job.sets)?;
     progress.stage("reading the kernel");
     let device = Device::open(job.device.as_deref())?;
@@ -124,15 +126,17 @@ pub fn record(
         attempt = session.attempt(&parsed.instrument(Some(&spec.kernel), &focus)?)?;
     }
 
-    let Attempt { mut launch, checksums, hazard, .. } = attempt;
+    let Attempt { launch, checksums, hazard, .. } = attempt;
+    let (mut info, trace) = (launch.info.clone(), Trace::new(vec![launch]));
+    trace.write(output)?;
     if let Some(hazard) = hazard {
-        launch.info.unverified_because = Some(format!("the plain kernel was not run, as {hazard}"));
+        info.unverified_because = Some(format!("the plain kernel was not run, as {hazard}"));
     } else {
         progress.stage("timing the plain kernel");
         let plain = Plain { device: &device, kernel: plain, progress };
-        plain.measure(&mut session.bindings, &checksums, &launch.objects, &mut launch.info)?;
+        plain.measure(&mut session.bindings, &checksums, &trace.launches[0].objects, &mut info)?;
     }
-    Ok(launch)
+    Ok(info)
 }
 
 impl Session<'_> {

@@ -9,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
-use lanescope_trace::{Launch, Trace};
+use lanescope_trace::{Launch, LaunchInfo, Trace};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Job, RacingStores, session};
@@ -24,7 +24,7 @@ enum Message {
     Enqueued,
     Started,
     Stopped,
-    Finished(Result<(), Error>),
+    Finished(Result<Box<LaunchInfo>, Error>),
 }
 
 fn send(message: &Message) {
@@ -60,8 +60,7 @@ pub fn serve(racing_stores: RacingStores) {
             // Not `exit`: a driver's exit handlers wait for its kernels.
             std::process::abort();
         });
-        let launch = session::record(&job, racing_stores, &Progress)?;
-        Ok(Trace::new(vec![launch]).write(&output)?)
+        session::record(&job, &output, racing_stores, &Progress).map(Box::new)
     };
     send(&Message::Finished(work()));
 }
@@ -117,7 +116,7 @@ pub fn record_in_worker(
         let _ = child.kill();
     }
     let status = child.wait().map_err(internal)?;
-    outcome.unwrap_or_else(|| {
+    let outcome = outcome.unwrap_or_else(|| {
         let mut bytes = Vec::new();
         log.rewind().and_then(|()| log.read_to_end(&mut bytes)).map_err(internal)?;
         let text = String::from_utf8_lossy(&bytes);
@@ -127,6 +126,22 @@ pub fn record_in_worker(
             .map(|line| format!("\n  {line}"))
             .collect();
         Err(Error::Crash { doing: stage, status: status.to_string(), output })
-    })?;
-    Trace::read(&output)?.launches.pop().ok_or_else(|| internal("it wrote no launch"))
+    });
+    let recorded =
+        || Trace::read(&output)?.launches.pop().ok_or_else(|| internal("it wrote no launch"));
+    match outcome {
+        Ok(info) => Ok(Launch { info: *info, ..recorded()? }),
+        // Only the plain kernel failed, which costs its time and the verification.
+        Err(error) if error.is_of_the_run() && output.exists() => {
+            let mut launch = recorded()?;
+            let how = if matches!(error, Error::Timeout { .. }) {
+                "did not finish within --timeout"
+            } else {
+                "crashed the driver"
+            };
+            launch.info.unverified_because = Some(format!("the plain kernel {how}"));
+            Ok(launch)
+        }
+        Err(error) => Err(error),
+    }
 }

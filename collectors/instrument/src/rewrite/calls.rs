@@ -32,10 +32,12 @@ impl Rewriter<'_> {
                 self.operands(arguments)
             }
             Builtin::Barrier(kind) => self.barrier(node, kind),
-            Builtin::Collective(kind) => self.collective(node, kind),
+            Builtin::Collective(kind) => {
+                self.collective(node, kind, |this| this.operands(arguments))
+            }
             Builtin::Through(op, role) => self.through_pointers(node, op, role),
             Builtin::Vector { op, count, stride } => self.vector_access(node, op, count, stride),
-            Builtin::Copy => self.copy(node),
+            Builtin::Copy => self.collective(node, BarrierKind::Collective, |this| this.copy(node)),
             Builtin::Image(op) => self.image(node, op),
             Builtin::Other if name == "__builtin_constant_p" => Flow::NOTHING,
             Builtin::Other
@@ -118,9 +120,15 @@ impl Rewriter<'_> {
         unordered(vec![flags, self.operand(|this| this.operands(&node.inner[2..]))], None)
     }
 
-    fn collective(&mut self, node: &Node, kind: BarrierKind) -> Flow {
+    /// Notes which items reach a call that all must.
+    fn collective(
+        &mut self,
+        node: &Node,
+        kind: BarrierKind,
+        call: impl FnOnce(&mut Self) -> Flow,
+    ) -> Flow {
         let site = Some(self.site(SiteKind::Barrier(kind), node));
-        let arguments = self.operand(|this| this.operands(&node.inner[1..]));
+        let arguments = self.operand(call);
         let arrival = self.operand(|this| {
             let probe = this.probe();
             this.precede(node, &format!("__ls_barrier(__ls, {}, 0)", probe.0));

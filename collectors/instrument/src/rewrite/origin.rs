@@ -130,6 +130,7 @@ impl Rewriter<'_> {
             // The right side may still read through the variable, with its old object.
             let (first, id) = self.settle(origin);
             let first = first.map_or(String::new(), |first| first + ", ");
+            let id = if self.predicated { format!("__ls->wait ? {shadow} : {id}") } else { id };
             self.wrap(
                 assignment,
                 format!("(({first}"),

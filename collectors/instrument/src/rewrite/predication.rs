@@ -90,7 +90,7 @@ impl Rewriter<'_> {
             }
             "ReturnStmt" => {
                 let (value, end) = (&node.inner[0], self.function.body.span.last);
-                self.predicate_operators(value);
+                self.predicate_expression(value);
                 let (before, keep) = match self.type_of(value) {
                     Type::Void => ("{".to_owned(), ""),
                     _ => (
@@ -101,7 +101,7 @@ impl Rewriter<'_> {
                 self.out.edits.replace(span.first, before);
                 self.out.edits.wrap(span, "", format!(" {keep}__ls_stay(__ls, 0, {end}); }}"));
             }
-            _ => self.guard_call(node),
+            _ => self.predicate_expression(node),
         }
     }
 
@@ -129,7 +129,11 @@ impl Rewriter<'_> {
 
     /// Evaluates every arm of each `?:`, `&&` and `||` that has a barrier in one. The operator's own
     /// span may be wrapped already, so the brackets go on its first and last operands.
-    fn predicate_operators(&mut self, expression: &Node) {
+    fn predicate_expression(&mut self, expression: &Node) {
+        if !self.program.syncs(expression) {
+            return;
+        }
+        self.guard_assignments(expression);
         let is_choice = |node: &&Node| {
             matches!(node.form(), ("ConditionalOperator", _) | ("BinaryOperator", "&&" | "||"))
         };
@@ -247,7 +251,7 @@ impl Rewriter<'_> {
             let is_pointer = declared.ty.pointee().is_some() && &*value.detail != "NullToPointer";
             let is_simple = declared.ty.numbers().is_some() || is_pointer;
             if self.program.syncs(value) {
-                self.predicate_operators(value);
+                self.predicate_expression(value);
             } else if is_simple && declared.memory == Memory::Private && !value.is("InitListExpr") {
                 let skipped = if repeats { name(&variable.name) } else { "0".to_owned() };
                 self.wrap(value, format!("(__ls->wait ? {skipped} : ("), "))");
@@ -256,31 +260,35 @@ impl Rewriter<'_> {
     }
 
     /// An expression that calls into barriers runs for waiting items too. The hooks keep them from
-    /// memory; the variables that it assigns are put back.
-    fn guard_call(&mut self, node: &Node) {
-        self.predicate_operators(node);
-        let (mut save, mut restore) = (String::new(), String::new());
-        for place in node.descendants().filter_map(Node::assigned) {
-            let (Some(variable), declared) = (place.target(), self.types.of(place)) else {
-                continue;
-            };
-            if let Some(ty) = declared
-                .ty
-                .numbers()
-                .and(declared.ty.spell())
-                .filter(|_| declared.memory == Memory::Private)
+    /// shared memory, and this from their own.
+    fn guard_assignments(&mut self, expression: &Node) {
+        for mut place in expression.descendants().filter_map(Node::assigned) {
+            while place.is("ExtVectorElementExpr")
+                || place.inner.first().is_some_and(|base| {
+                    place.is("ArraySubscriptExpr")
+                        && self.type_of(base).numbers().is_some()
+                        && base.is_lvalue()
+                })
             {
-                let (kept, variable) = (self.temporary(&ty), name(&variable.name));
-                save += &format!("{kept} = {variable}; ");
-                restore += &format!(" if (__ls->wait) {variable} = {kept};");
+                place = place.inner[0].without_parens();
+            }
+            let declared = self.types.of(place);
+            if declared.memory == Memory::Private && place.is_lvalue() {
+                let (spare, code) =
+                    (self.out.name("spare"), self.out.edits.render(self.tokens, place.span));
+                self.temporaries += &format!(" ulong16 {spare}[{}];", declared.ty.size() / 128 + 1);
+                self.wrap(
+                    place,
+                    format!("(*(__ls->wait ? (__typeof__({code}) *){spare} : &("),
+                    ")))",
+                );
             }
         }
-        self.out.edits.wrap(node.statement_span(), format!("{{ {save}"), format!("{restore} }}"));
     }
 
     /// Wraps a condition so that items which fail it wait for `label`.
     fn stay(&mut self, condition: &Node, label: Resume) {
-        self.predicate_operators(condition);
+        self.predicate_expression(condition);
         let skip = if self.program.syncs(condition) { "" } else { "!__ls->wait && " };
         self.wrap(condition, format!("__ls_stay(__ls, {skip}!!("), format!("), {label})"));
     }
@@ -309,7 +317,7 @@ impl Rewriter<'_> {
             } else if !self.program.syncs(clause) {
                 self.wrap(clause, "__ls->wait ? (void)0 : (void)(", ")");
             } else {
-                self.predicate_operators(clause);
+                self.predicate_expression(clause);
             }
         }
         // An item that jumped to a label in the body wants a trip too.
@@ -336,7 +344,7 @@ impl Rewriter<'_> {
                 original(self.tokens, Span::new(case.span.first, case.last().span.first - 1));
             dispatch += &format!("{label} __ls_stay(__ls, 0, {}); break; ", case.span.first);
         }
-        self.predicate_operators(&node.inner[0]);
+        self.predicate_expression(&node.inner[0]);
         let skip = if self.program.syncs(&node.inner[0]) { "" } else { "if (!__ls->wait) " };
         self.out.edits.replace(span.first, format!("{{ {skip}switch"));
         let close = format!(") {{ {dispatch}}} __ls_stay(__ls, 0, {});", span.first);
