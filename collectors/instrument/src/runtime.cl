@@ -140,10 +140,8 @@ __ls_INLINE int __ls_test(__ls_self self, uint probe, int outcome) {
     return outcome;
 }
 
-/* Suppressed loads give 0, so a search that runs off its buffer might never end. Nor might that
-   of an item that only waits. */
+/* Suppressed loads give 0, so a search that runs off its buffer might never end. */
 __ls_INLINE int __ls_trip(__ls_self self, uint probe, int outcome) {
-    if (self->wait) return 0;
     if (self->overruns >= __ls_PATIENCE && outcome) {
         __ls_fault(self, probe, __ls_OVERRAN);
         outcome = 0;

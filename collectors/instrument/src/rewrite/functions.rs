@@ -76,8 +76,10 @@ impl Rewriter<'_> {
             self.fail(stray, "the annotation before this is not at the start of a statement");
         }
 
-        let mut epilogue = if self.predicated { self.predicate_function() } else { String::new() };
-        let mut prologue = std::mem::take(&mut self.temporaries) + &self.shadow_declarations();
+        let (start, mut epilogue) =
+            if self.predicated { self.predicate_function() } else { Default::default() };
+        let mut prologue =
+            std::mem::take(&mut self.temporaries) + &self.shadow_declarations() + &start;
         let params = if self.function.is_entry {
             prologue = format!("{ENTRY_PROLOGUE}\n   {}{prologue}", self.register_arguments());
             epilogue += "__ls_exit: __ls_finish(__ls); ";

@@ -101,7 +101,7 @@ pub fn instrument(program: &Program, focus: &Focus) -> Result<Instrumented, Erro
             types,
             exit: out.label(),
             out: &mut out,
-            predicated: predicated && program.syncs(function.body),
+            predicated,
             context,
 
             pointers: origin::Pointers::new(function, types),

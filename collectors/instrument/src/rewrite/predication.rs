@@ -56,17 +56,27 @@ fn resume(label: Resume) -> String {
 }
 
 impl Rewriter<'_> {
-    /// Transforms the body, and gives the code to end it with.
-    pub(super) fn predicate_function(&mut self) -> String {
+    /// Transforms the body, and gives the code to start and to end it with. A function without
+    /// barriers only has to send waiting items straight back.
+    pub(super) fn predicate_function(&mut self) -> (String, String) {
         let body = self.function.body;
-        self.predicate(body, Exits::default());
         let mut values =
             body.descendants().filter(|node| node.is("ReturnStmt")).flat_map(|node| &node.inner);
-        let Some(value) = values.find(|value| self.type_of(value) != Type::Void) else {
-            return resume(body.span.last);
-        };
-        self.temporaries += &format!(" {} __ls_result;", self.value_type(value));
-        resume(body.span.last) + "return __ls_result; "
+        let result = values
+            .find(|value| self.type_of(value) != Type::Void)
+            .map(|value| self.value_type(value));
+        let leave = if result.is_some() { "return __ls_result; " } else { "return; " };
+        self.temporaries.extend(result.map(|ty| format!(" {ty} __ls_result = {{0}};")));
+        if !self.program.syncs(body) {
+            let start = if self.function.is_entry {
+                String::new()
+            } else {
+                format!(" if (__ls->wait) {leave}")
+            };
+            return (start, String::new());
+        }
+        self.predicate(body, Exits::default());
+        (String::new(), resume(body.span.last) + if self.function.is_entry { "" } else { leave })
     }
 
     fn predicate(&mut self, node: &Node, exits: Exits) {
@@ -255,12 +265,14 @@ impl Rewriter<'_> {
             } else if is_simple && declared.memory == Memory::Private && !value.is("InitListExpr") {
                 let skipped = if repeats { name(&variable.name) } else { "0".to_owned() };
                 self.wrap(value, format!("(__ls->wait ? {skipped} : ("), "))");
+            } else {
+                self.guard_assignments(value);
             }
         }
     }
 
-    /// An expression that calls into barriers runs for waiting items too. The hooks keep them from
-    /// shared memory, and this from their own.
+    /// An expression that calls into barriers, or initialises an aggregate, runs for waiting items
+    /// too. The hooks keep them from shared memory, and this from their own.
     fn guard_assignments(&mut self, expression: &Node) {
         for mut place in expression.descendants().filter_map(Node::assigned) {
             while place.is("ExtVectorElementExpr")

@@ -102,7 +102,7 @@ impl Rewriter<'_> {
 
     fn return_statement(&mut self, node: &Node) -> Flow {
         let value = self.operands(&node.inner);
-        if self.function.is_entry && !self.predicated {
+        if self.function.is_entry && !(self.predicated && self.program.syncs(self.function.body)) {
             self.out.edits.replace(node.span.first, "{");
             self.out.edits.wrap(node.statement_span(), "", " goto __ls_exit; }");
         }
