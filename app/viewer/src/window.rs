@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use eframe::egui::{Ui, ViewportBuilder};
+use eframe::egui::{Ui, ViewportBuilder, ViewportCommand};
 
 use crate::{Error, Host, Opened, Viewer};
 
+/// The frame by which the window is on screen.
+const SETTLED: u64 = 2;
 const RECENT: &str = "recent";
 
 /// Returns when the window is closed.
@@ -14,7 +16,6 @@ pub fn run(sides: Vec<Opened>, host: Arc<dyn Host>) -> Result<(), Error> {
     let viewport = ViewportBuilder::default()
         .with_app_id("lanescope")
         .with_inner_size([1440.0, 860.0])
-        .with_maximized(true)
         .with_min_inner_size([1000.0, 600.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create = |context: &eframe::CreationContext| {
@@ -40,6 +41,12 @@ pub fn run(sides: Vec<Opened>, host: Arc<dyn Host>) -> Result<(), Error> {
 
 impl eframe::App for Viewer {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        // A size that fits the screen leaves no room for the title bar, and would lose the bottom one.
+        let (inner, screen) =
+            ui.input(|input| (input.content_rect().size(), input.viewport().monitor_size));
+        if ui.cumulative_frame_nr() == SETTLED && screen.is_some_and(|screen| inner.y >= screen.y) {
+            ui.send_viewport_cmd(ViewportCommand::Maximized(true));
+        }
         self.ui(ui);
     }
 

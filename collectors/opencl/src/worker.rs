@@ -12,7 +12,7 @@ use std::time::{Duration, Instant};
 use lanescope_trace::{Launch, LaunchInfo, Trace};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Job, RacingStores, session};
+use crate::{Error, Job, RacingStores, job};
 
 /// Seconds that a kernel may wait to start. Some drivers compile then, and some never say that it has.
 const STARTING: f64 = 60.0;
@@ -60,7 +60,7 @@ pub fn serve(racing_stores: RacingStores) {
             // Not `exit`: a driver's exit handlers wait for its kernels.
             std::process::abort();
         });
-        session::record(&job, &output, racing_stores, &Progress).map(Box::new)
+        job::record(&job, &output, racing_stores, &Progress).map(Box::new)
     };
     send(&Message::Finished(work()));
 }

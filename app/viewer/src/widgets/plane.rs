@@ -248,8 +248,9 @@ impl Plane {
 
     /// Marks what is selected, so that it shows on any colour and at any size.
     pub fn outline(&self, palette: &Palette, rect: Rect) {
-        let rect = Rect::from_center_size(rect.center(), rect.size().max(Vec2::splat(3.0)));
-        let painter = self.painter.clone().with_clip_rect(self.field.expand(2.0));
+        let rect =
+            Rect::from_center_size(rect.center(), rect.size().max(Vec2::splat(2.0))).expand(1.5);
+        let painter = self.painter.clone().with_clip_rect(self.field.expand(3.5));
         painter.rect_stroke(rect, 0.0, Stroke::new(3.5, palette.pane), StrokeKind::Middle);
         painter.rect_stroke(rect, 0.0, Stroke::new(1.75, palette.accent), StrokeKind::Middle);
     }

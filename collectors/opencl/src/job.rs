@@ -53,7 +53,7 @@ impl Job {
 /// writes of one same value from real races.
 pub type RacingStores = fn(&Launch) -> Vec<Location>;
 
-struct Session<'a> {
+struct Setup<'a> {
     job: &'a Job,
     spec: &'a Spec,
     device: &'a Device,
@@ -110,7 +110,7 @@ pub fn record(
     let plain = device.build(parsed.plain(), &options.for_plain(), &spec.kernel)?;
     let plain =
         plain.map_err(|log| Error::Input(format!("the driver cannot build the kernel: {log}")))?;
-    let mut session = Session {
+    let mut setup = Setup {
         job,
         spec: &spec,
         device: &device,
@@ -119,11 +119,11 @@ pub fn record(
         progress,
     };
 
-    let mut attempt = session.attempt(&program)?;
+    let mut attempt = setup.attempt(&program)?;
     focus.accesses = attempt.hidden_faults.clone();
     focus.stores = racing_stores(&attempt.launch);
     if focus != Focus::default() {
-        attempt = session.attempt(&parsed.instrument(Some(&spec.kernel), &focus)?)?;
+        attempt = setup.attempt(&parsed.instrument(Some(&spec.kernel), &focus)?)?;
     }
 
     let Attempt { launch, checksums, hazard, .. } = attempt;
@@ -134,12 +134,12 @@ pub fn record(
     } else {
         progress.stage("timing the plain kernel");
         let plain = Plain { device: &device, kernel: plain, progress };
-        plain.measure(&mut session.bindings, &checksums, &trace.launches[0].objects, &mut info)?;
+        plain.measure(&mut setup.bindings, &checksums, &trace.launches[0].objects, &mut info)?;
     }
     Ok(info)
 }
 
-impl Session<'_> {
+impl Setup<'_> {
     fn attempt(&mut self, program: &Instrumented) -> Result<Attempt, Error> {
         let mut objects = program.kernels[0].objects.clone();
         self.bindings.measure(&mut objects);
