@@ -50,10 +50,6 @@ impl Lanes {
         }
     }
 
-    pub fn is_subset(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).all(|(mine, theirs)| mine & !theirs == 0)
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
         lanes_in(&self.0)
     }

@@ -91,8 +91,7 @@ pub fn record(
         driver: Some(&ask),
     };
     let parsed = Parsed::new(&Clang::from_environment(), &request)?;
-    let mut focus = Focus::default();
-    let program = parsed.instrument(Some(&spec.kernel), &focus)?;
+    let program = parsed.instrument(Some(&spec.kernel), &Focus::default())?;
 
     let info = LaunchInfo {
         kernel: spec.kernel.clone(),
@@ -120,8 +119,8 @@ pub fn record(
     };
 
     let mut attempt = setup.attempt(&program)?;
-    focus.accesses = attempt.hidden_faults.clone();
-    focus.stores = racing_stores(&attempt.launch);
+    let focus =
+        Focus { accesses: attempt.hidden_faults.clone(), stores: racing_stores(&attempt.launch) };
     if focus != Focus::default() {
         attempt = setup.attempt(&parsed.instrument(Some(&spec.kernel), &focus)?)?;
     }

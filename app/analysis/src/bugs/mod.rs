@@ -62,7 +62,7 @@ impl Occurrences {
             let (count, first) = places.entry((site.at, &site.text)).or_insert((0, witness));
             *count += if is_update(first) { 0 } else { times };
         }
-        places.into_values().collect::<Vec<_>>().into_iter()
+        places.into_values()
     }
 }
 

@@ -135,11 +135,10 @@ pub fn names<'a>(prelude: &'a str, texts: impl Iterator<Item = &'a str>) -> BTre
 }
 
 fn ask_clang(clang: &Clang, request: &Request, names: &[String]) -> Result<Macros, Error> {
-    let mut flags = DriverMacros::default().language(request);
-    flags.truncate(1);
+    let standard = DriverMacros::default().language(request).swap_remove(0);
     let probe = |name| format!("#ifdef {name}\n\"{name}\" {name}\n#endif\n");
     let source: String = names.iter().map(probe).collect();
-    let flags = [&flags[0], "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__", "-E", "-P"];
+    let flags = [&standard, "-D__OPENCL_VERSION__=300", "-D__IMAGE_SUPPORT__", "-E", "-P"];
     let output = text(&clang.run(request.folder, &flags, &source)?.stdout);
     let answers = output.lines().filter_map(|line| line.strip_prefix('"')?.split_once('"'));
     Ok(answers.map(|(name, value)| (name.to_owned(), value.trim().to_owned())).collect())

@@ -3,7 +3,7 @@
 use lanescope_instrument::Type;
 use lanescope_trace::Scalar;
 
-use super::npy::Array;
+use super::npy::{Array, is_npy};
 use super::numbers::{check, put, slots};
 use crate::Error;
 use crate::launch_file::Spec;
@@ -58,10 +58,7 @@ pub fn contents(
         return Err(init.error("give `init` or `file`, not both"));
     }
     let path = spec.folder.join(file.text()?);
-    let bytes = match (
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy")),
-        element.flatten().0.numbers(),
-    ) {
+    let bytes = match (is_npy(&path), element.flatten().0.numbers()) {
         (true, Some((scalar, _))) => Array::read(&path).and_then(|array| array.convert(scalar)),
         (true, None) => Array::read(&path).map(|array| array.bytes),
         (false, _) => std::fs::read(&path).map_err(|cause| cause.to_string()),

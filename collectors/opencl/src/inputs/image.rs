@@ -4,7 +4,7 @@ use lanescope_trace::Scalar;
 use opencl3::memory as cl;
 
 use super::buffer::{FILL_KEYS, allocatable, fill};
-use super::npy::Array;
+use super::npy::{Array, is_npy};
 use crate::Error;
 use crate::launch_file::Spec;
 use crate::launch_file::item::Item;
@@ -59,9 +59,7 @@ pub fn contents(
         let path = spec.folder.join(file.text()?);
         let unusable =
             |cause: String| file.error(format!("cannot use {}: {cause}", path.display()));
-        let is_npy =
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"));
-        let array = if is_npy {
+        let array = if is_npy(&path) {
             Array::read(&path)
         } else {
             picture(&path, given.map(|(scalar, _)| scalar))

@@ -16,6 +16,10 @@ pub struct Array {
     pub bytes: Vec<u8>,
 }
 
+pub fn is_npy(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+}
+
 impl Array {
     pub fn read(path: &Path) -> Result<Self, String> {
         let file = std::fs::read(path).map_err(|cause| cause.to_string())?;
