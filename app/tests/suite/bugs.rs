@@ -49,6 +49,19 @@ fn races_go_by_fence_group_and_warp() {
 }
 
 #[test]
+fn an_access_that_races_within_its_group_and_beyond_counts_once() {
+    for (body, count, says) in [
+        ("out[0] = i;", 128, "at least 128 accesses"),
+        ("out[t] = i;", 128, "affects 128 accesses"),
+        ("if (t < 6) out[i / 2] = i;", 12, "affects 12 accesses"),
+    ] {
+        let race = &trace(body, TWO_GROUPS)["findings"][0];
+        assert_eq!(race["count"], count, "{body}");
+        assert_says(message(race), &[says]);
+    }
+}
+
+#[test]
 fn one_same_value_is_a_note() {
     let launch = trace(
         "out[t] = in[t];\nout[64] = 7;\nvstore2((int2)(t / 2), t / 2, out + 128);\nout[65] = get_group_id(0);\nout[66] += 0;",

@@ -15,6 +15,8 @@ pub const USUAL_WARP: usize = 32;
 pub struct Collision {
     /// Accesses that take part, of whichever site has more.
     pub count: u64,
+    /// Whether two searches found it, perhaps at the same accesses, so that `count` is only the larger.
+    pub is_lower_bound: bool,
     /// Whether any two of the accesses were other than stores of one same value.
     pub is_harmful: bool,
     /// The earlier access first.
@@ -37,6 +39,14 @@ impl Collision {
         }
         self.count += other.count;
         self.is_harmful |= other.is_harmful;
+        self.is_lower_bound |= other.is_lower_bound;
+    }
+
+    /// As [`Self::absorb`], where the two may count the same accesses.
+    pub fn overlay(&mut self, other: &Self) {
+        let count = self.count.max(other.count);
+        self.absorb(other);
+        self.count = count;
     }
 }
 
@@ -50,6 +60,15 @@ impl Collisions {
 
     pub fn merge(mut self, other: Self) -> Self {
         other.0.into_iter().for_each(|(sites, collision)| self.add(sites, collision));
+        self
+    }
+
+    /// With those of another search of the same accesses.
+    pub fn overlay(mut self, other: Self) -> Self {
+        for (sites, collision) in other.0 {
+            let again = Collision { is_lower_bound: true, ..collision };
+            self.0.entry(sites).and_modify(|known| known.overlay(&again)).or_insert(collision);
+        }
         self
     }
 }
@@ -149,6 +168,7 @@ impl<'a> Collider<'a> {
                     a.value.is_none() || a.value != b.value || a.access.span != b.access.span;
                 let collision = Collision {
                     count: a.starts.max(b.starts),
+                    is_lower_bound: false,
                     is_harmful,
                     example: [x.min(y), x.max(y)],
                 };

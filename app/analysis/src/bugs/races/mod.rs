@@ -23,7 +23,7 @@ fn collisions(launch: &Launch, footprints: &Footprints, wanted: Wanted) -> Colli
         || within::find(launch, footprints, wanted),
         || across::find(launch, footprints, wanted),
     );
-    within.merge(across)
+    within.overlay(across)
 }
 
 pub fn between_stores(launch: &Launch, footprints: &Footprints) -> Vec<Location> {
@@ -56,10 +56,10 @@ pub fn find(launch: &Launch, footprints: &Footprints) -> Vec<Finding> {
             .any(|&[load, other]| feeders.contains(&load) && is_atomic(other));
         let mut places = sites.map(|site| (launch.site(site).at, &launch.site(site).text));
         places.sort();
-        let known = by_places.entry((places, feeds)).or_insert(Collision { count: 0, ..collision });
-        let count = known.count.max(collision.count);
-        known.absorb(&collision);
-        known.count = count;
+        by_places
+            .entry((places, feeds))
+            .and_modify(|known| known.overlay(&collision))
+            .or_insert(collision);
     }
     by_places
         .into_iter()
@@ -128,14 +128,29 @@ fn describe(launch: &Launch, collision: Collision, feeds: bool) -> Finding {
         element(launch, address),
         verb(one)
     );
-    let cost = format!("This affects {}.", counted(collision.count, "access"));
+    let at_least = if collision.is_lower_bound { "at least " } else { "" };
+    let cost = format!("This affects {at_least}{}.", counted(collision.count, "access"));
 
+    let mut finding = Finding::new(launch, Kind::Race, later, cause, cost, collision.count)
+        .advising(advice(launch, &collision, [one, other]));
+    finding.rival = Some((first, earlier));
+    finding.excuse_if_allowed(launch, first);
+    if !collision.is_harmful {
+        finding.excuse("They all write one same value, so the order does not matter.");
+    } else if feeds {
+        finding.excuse("The read only feeds a compare-and-swap, which checks it.");
+    }
+    finding
+}
+
+fn advice(launch: &Launch, collision: &Collision, [one, other]: [Access; 2]) -> String {
+    let [earlier, later] = collision.example;
     let between = || (earlier.step..later.step).map(|index| launch.steps.get(index));
     let unfenced = between().any(|step| {
         launch.site(step.site).kind == SiteKind::Barrier(BarrierKind::Group)
             && !Fence(step.base).orders(one.space)
     });
-    let advice = if earlier.group != later.group {
+    if earlier.group != later.group {
         "No barrier orders different groups: use atomics, give each group its own part, or split the kernel in two.".to_owned()
     } else if one.role == Role::Copy {
         "Call wait_group_events before using what the copy touches.".to_owned()
@@ -144,7 +159,7 @@ fn describe(launch: &Launch, collision: Collision, feeds: bool) -> Finding {
             "A barrier lies between them, but it lacks CLK_{}_MEM_FENCE.",
             one.space.name().to_uppercase()
         )
-    } else if first == second || from == here {
+    } else if earlier.site(launch).at == later.site(launch).at {
         "Use an atomic, or give each item its own element.".to_owned()
     } else if collision.is_within_warp()
         && launch.info.geometry.items() > 1
@@ -155,15 +170,5 @@ fn describe(launch: &Launch, collision: Collision, feeds: bool) -> Finding {
         )
     } else {
         "Put a barrier between them.".to_owned()
-    };
-    let mut finding =
-        Finding::new(launch, Kind::Race, later, cause, cost, collision.count).advising(advice);
-    finding.rival = Some((first, earlier));
-    finding.excuse_if_allowed(launch, first);
-    if !collision.is_harmful {
-        finding.excuse("They all write one same value, so the order does not matter.");
-    } else if feeds {
-        finding.excuse("The read only feeds a compare-and-swap, which checks it.");
     }
-    finding
 }

@@ -21,14 +21,15 @@ pub fn find(launch: &Launch, footprints: &Footprints, wanted: Wanted) -> Collisi
             footprints,
             collider,
             seen: HashMap::default(),
-            found: Collisions::default(),
+            found: Default::default(),
         };
         for group in groups {
             [Space::Local, Space::Global]
                 .into_iter()
                 .for_each(|space| search.group(group, space, wanted));
         }
-        search.found
+        let [of_items, of_sub_groups] = search.found;
+        of_items.overlay(of_sub_groups)
     };
     groups.par_chunks(batch_size(groups)).map(batch).reduce(Collisions::default, Collisions::merge)
 }
@@ -48,7 +49,8 @@ struct Search<'a> {
     collider: Collider<'a>,
     /// Most intervals repeat an earlier one, at other addresses.
     seen: HashMap<(Question, Vec<Step>), Collisions>,
-    found: Collisions,
+    /// Between items, and between sub-groups. An access may be in both.
+    found: [Collisions; 2],
 }
 
 impl Search<'_> {
@@ -160,6 +162,7 @@ impl Search<'_> {
         if self.seen.len() > 1024 {
             self.seen.clear();
         }
+        let found = &mut self.found[usize::from(matches!(question, Question::BetweenSubGroups(_)))];
         let collider = &mut self.collider;
         let collisions = self.seen.entry((question, shape)).or_insert_with_key(|(question, _)| {
             for index in indices {
@@ -178,6 +181,6 @@ impl Search<'_> {
                 *question != Question::WithCopies || a.role == Role::Copy || b.role == Role::Copy
             })
         });
-        collisions.0.iter().for_each(|(&sites, &collision)| self.found.add(sites, collision));
+        collisions.0.iter().for_each(|(&sites, &collision)| found.add(sites, collision));
     }
 }
