@@ -9,6 +9,7 @@ mod cost;
 pub mod dataset;
 mod filter;
 mod findings;
+mod measure;
 mod metric;
 mod model;
 mod profile;
@@ -18,6 +19,7 @@ pub mod sweep;
 pub mod tables;
 mod values;
 pub mod views;
+mod witness;
 pub mod words;
 
 use std::sync::Arc;
@@ -28,10 +30,12 @@ pub use breakdown::Breakdown;
 pub use bugs::racing_stores;
 pub use cost::Cost;
 pub use filter::{Condition, Filter};
-pub use findings::{Finding, Kind, Witness};
-pub use metric::{Measure, Metric, Metrics};
+pub use findings::{Finding, Kind};
+pub use measure::Measure;
+pub use metric::{Metric, Metrics};
 pub use model::{Model, ModelError};
 pub use profile::{Line, Profile};
+pub use witness::Witness;
 
 /// Everything that is worked out about a whole launch.
 pub struct Analysis {
@@ -69,8 +73,12 @@ impl Analysis {
 
     /// What to multiply a count by to estimate it for the whole launch.
     pub fn scale(&self) -> f64 {
-        self.launch.info.geometry.group_count() as f64 / self.launch.steps.groups().len() as f64
+        scale(&self.launch)
     }
+}
+
+fn scale(launch: &Launch) -> f64 {
+    launch.info.geometry.group_count() as f64 / launch.steps.groups().len() as f64
 }
 
 /// Bytes of local memory that a group of the launch uses.

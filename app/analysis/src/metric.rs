@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use lanescope_trace::{BarrierKind, Op, SiteKind, Space, named_enum};
+use lanescope_trace::{
+    Access, BarrierKind, BranchKind, Op, Role, Scalar, SiteKind, Space, named_enum,
+};
 
-use crate::Cost;
+use crate::{Cost, Measure};
 
 /// A key of the report, such as `local.load.conflicts`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,7 +45,19 @@ impl Metric {
             [space, op, _] => Subject::Memory(Space::from_name(space)?, Op::from_name(op)?),
             _ => return None,
         };
-        Some(Self { subject, quantity: Quantity::from_name(name.rsplit('.').next()?)? })
+        let metric = Self { subject, quantity: Quantity::from_name(name.rsplit('.').next()?)? };
+        let kind = match subject {
+            Subject::Memory(Space::Image, op) => SiteKind::Image(op, Scalar::Int),
+            Subject::Memory(space, op) => {
+                SiteKind::Access(Access { space, op, role: Role::Plain, span: 1, components: 1 })
+            }
+            Subject::Branch => SiteKind::Branch(BranchKind::If),
+            Subject::Barrier => SiteKind::Barrier(BarrierKind::Group),
+        };
+        // `global.load.conflicts` is well spelt, but no site has it.
+        let mut occurs = false;
+        each(kind, Cost::default(), |own, _| occurs |= own == metric);
+        occurs.then_some(metric)
     }
 
     /// Whether more of it means a slower kernel, other things being equal.
@@ -100,10 +114,19 @@ impl Metrics {
         self.0.iter().map(|(&metric, &value)| (metric, value))
     }
 
+    /// A sample's counts, as estimates for the whole launch.
+    pub(crate) fn scaled(&self, scale: f64) -> Self {
+        Self(
+            self.iter()
+                .map(|(metric, value)| (metric, (value as f64 * scale).round() as u64))
+                .collect(),
+        )
+    }
+
     /// None if no metric of this measure occurs.
     pub fn sum(&self, measure: Measure) -> Option<u64> {
         self.iter()
-            .filter(|&(metric, _)| measure.covers(metric))
+            .filter(|&(metric, _)| metric.quantity.name() == measure.name())
             .map(|(_, value)| value)
             .reduce(|a, b| a + b)
     }
@@ -140,99 +163,5 @@ fn each(kind: SiteKind, cost: Cost, mut visit: impl FnMut(Metric, u64)) {
             give(Subject::Barrier, &[(Quantity::Executions, cost.requests)])
         }
         _ => {}
-    }
-}
-
-named_enum! {
-    /// What a view colours by: a kind of metric, summed over spaces and operations.
-    pub enum Measure {
-        Conflicts = "conflicts",
-        Passes = "passes",
-        Excess = "excess",
-        Sectors = "sectors",
-        Divergent = "divergent",
-        Taken = "taken",
-        Requests = "requests",
-        Accesses = "accesses",
-        Bytes = "bytes",
-        Visits = "visits",
-    }
-}
-
-impl Measure {
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Conflicts => "Bank conflicts",
-            Self::Passes => "Passes",
-            Self::Excess => "Excess sectors",
-            Self::Sectors => "Sectors",
-            Self::Divergent => "Divergent branches",
-            Self::Taken => "Conditions that held",
-            Self::Requests => "Memory requests",
-            Self::Accesses => "Accesses",
-            Self::Bytes => "Bytes",
-            Self::Visits => "Visits to sites",
-        }
-    }
-
-    pub fn unit(self) -> &'static str {
-        match self {
-            Self::Excess => "excess sectors",
-            Self::Divergent => "divergent executions",
-            Self::Taken => "times held",
-            other => other.name(),
-        }
-    }
-
-    /// Whether it is of a request as a whole, so that items' shares do not add up.
-    pub fn is_of_requests(self) -> bool {
-        !matches!(self, Self::Taken | Self::Accesses | Self::Bytes | Self::Visits)
-    }
-
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::Conflicts => "Passes over local memory beyond the conflict-free number",
-            Self::Passes => "Serialised passes over local and constant memory",
-            Self::Excess => {
-                "Global memory sectors beyond those that the bytes asked for would fill"
-            }
-            Self::Sectors => "Distinct global memory sectors, summed over requests",
-            Self::Divergent => "Executions of a branch in which a warp's active lanes part",
-            Self::Taken => {
-                "How often a condition held: the outcome of an if, or a loop's trip count"
-            }
-            Self::Requests => "Executions of an access by a warp",
-            Self::Accesses => "Executions of an access by a work-item",
-            Self::Visits => "Executions of anything recorded, by a work-item",
-            Self::Bytes => "Bytes that work-items load, store or update",
-        }
-    }
-
-    fn covers(self, metric: Metric) -> bool {
-        metric.quantity.name() == self.name()
-    }
-
-    /// None if it does not apply to such a site.
-    pub fn of(self, kind: SiteKind, cost: Cost) -> Option<u64> {
-        let space = match kind {
-            SiteKind::Access(access) => Some(access.space),
-            SiteKind::Image(..) => Some(Space::Image),
-            _ => None,
-        };
-        match (self, space, kind) {
-            (Self::Conflicts, Some(Space::Local), _) | (Self::Excess, Some(Space::Global), _) => {
-                Some(cost.excess)
-            }
-            (Self::Passes, Some(Space::Local | Space::Constant), _)
-            | (Self::Sectors, Some(Space::Global), _)
-            | (Self::Divergent, _, SiteKind::Branch(_)) => Some(cost.work),
-            (Self::Taken, _, SiteKind::Branch(_) | SiteKind::Assert) => Some(cost.taken),
-            (Self::Requests, Some(_), _) => Some(cost.requests),
-            (Self::Accesses, Some(_), _) | (Self::Visits, ..) => Some(cost.lanes),
-            (Self::Bytes, _, SiteKind::Access(access)) => {
-                Some(cost.lanes * u64::from(access.bytes()))
-            }
-            _ => None,
-        }
     }
 }

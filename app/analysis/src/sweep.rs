@@ -7,7 +7,7 @@ use std::sync::Arc;
 use lanescope_trace::sweep::{AxisKind, Point};
 use lanescope_trace::{Launch, Sweep, Timing};
 
-use crate::compare::{Outputs, Tolerance, largest_buffer};
+use crate::compare::{NOISE, Outputs, Tolerance, largest_buffer};
 use crate::{Filter, Metric, Metrics, Model, Profile};
 
 /// How many different results of one problem are told apart, in looking for the commonest.
@@ -93,10 +93,10 @@ impl Results {
         let launches: Vec<_> = sweep.points.iter().map(launch).collect();
         let row = |(point, launch): (&Point, &Option<&Launch>)| match launch {
             None => Row { fault: point.failure.clone(), scale: 1.0, ..Row::default() },
-            Some(launch @ Launch { info, steps, .. }) => Row {
+            Some(launch @ Launch { info, .. }) => Row {
                 timing: info.timing.clone(),
                 totals: Some(Profile::new(launch, model, &Filter::default()).totals(launch)),
-                scale: info.geometry.group_count() as f64 / steps.groups().len() as f64,
+                scale: crate::scale(launch),
                 fault: info.unverified_because.clone().filter(|_| info.timing.is_none()),
                 ..Row::default()
             },
@@ -204,7 +204,7 @@ impl Results {
                 let row = &mut self.rows[*index];
                 row.efficiency = Some(efficiency);
                 // As in a comparison, a difference needs ranges that are apart, and a clear factor.
-                row.is_near_best = efficiency > 0.8 || timing.min_ns() <= best.max_ns();
+                row.is_near_best = efficiency * NOISE > 1.0 || timing.min_ns() <= best.max_ns();
             }
         }
         let across = devices

@@ -82,3 +82,14 @@ fn waste_that_moves_from_the_store_to_the_load_is_fixed_and_new() {
     let findings = &scratch.json(&["compare", "k.lanes@a", "k.lanes@b"])["findings"];
     assert_eq!(["fixed", "new", "unchanged"].map(|class| rows(&findings[class]).len()), [1, 1, 0]);
 }
+
+#[test]
+fn neighbouring_longs_differ_by_one() {
+    let launch = "global = 1\nargs.out.len = 1\nvariants.a.defines.D = 0\nvariants.b.defines.D = 1";
+    let scratch = Scratch::with_kernel(
+        "__kernel void k(__global long *out) { *out = (1L << 60) + D; }",
+        launch,
+    );
+    scratch.ok(&["run", "k.toml"]);
+    assert_says(&scratch.ok(&["compare", "k.lanes"]), &["by at most 1."]);
+}

@@ -41,6 +41,9 @@ fn a_grid_keeps_its_points_and_why_some_failed() {
         json!([true, true, true, null, null, null])
     );
     assert_eq!(report["points"][4]["values"], json!({ "GROUP": "48", "STRIDE": "2" }));
+    let text = scratch.ok(&["report", "k.lanes"]);
+    assert_eq!(text.matches("not a multiple of 48").count(), 1);
+    assert_says(&text, &["GROUP=48,STRIDE=1; GROUP=48,STRIDE=2; GROUP=48,STRIDE=32: "]);
     let picked = scratch.json(&["report", "k.lanes@GROUP=32,STRIDE=2"]);
     assert_eq!(picked["launches"][0]["totals"], report["points"][1]["totals"]);
     let compared = scratch.json(&["compare", "k.lanes@GROUP=32,STRIDE=32", "k.lanes@0"]);
@@ -127,6 +130,11 @@ fn mistakes_are_named_and_write_nothing() {
         scratch.fails(&[&["sweep", "k.toml"], flags].concat(), &[says]);
     }
     assert_eq!(scratch.run(&["sweep", "k.toml", "--set", "N=1,,2"]).status, 2);
-    assert_eq!(scratch.run(&["sweep", "k.toml", "--set", "N=64", "--metric", "speed"]).status, 2);
+    for metric in ["speed", "global.load.conflicts", "branch.bytes"] {
+        assert_eq!(
+            scratch.run(&["sweep", "k.toml", "--set", "N=64", "--metric", metric]).status,
+            2
+        );
+    }
     assert!(!scratch.path("k.lanes").exists());
 }

@@ -22,6 +22,8 @@ use crate::{Analysis, Finding, Line, Metric};
 
 /// A relative change smaller than this is not worth a colour, and is no regression.
 const SMALL: f64 = 0.01;
+/// The times of two processes can differ by this factor for no reason in their code.
+pub(crate) const NOISE: f64 = 1.25;
 
 #[non_exhaustive]
 pub struct Comparison {
@@ -217,8 +219,8 @@ fn time(a: &Launch, b: &Launch) -> String {
                 a.info.device, b.info.device
             );
         }
-        ..0.8 if is_apart => format!("B is {:.1}× as fast", 1.0 / ratio),
-        1.25.. if is_apart => format!("B is {ratio:.1}× as slow"),
+        _ if is_apart && ratio * NOISE < 1.0 => format!("B is {:.1}× as fast", 1.0 / ratio),
+        NOISE.. if is_apart => format!("B is {ratio:.1}× as slow"),
         _ => "no change outside the noise".to_owned(),
     };
     format!("Measured on {}: {verdict}. {times}.", a.info.device)

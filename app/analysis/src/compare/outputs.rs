@@ -106,7 +106,7 @@ fn judge(a: &Launch, id: ObjectId, old: &Object, new: &Object, tolerance: Tolera
     };
     let scalar =
         old.scalar.filter(|_| old.scalar == new.scalar).unwrap_or(lanescope_trace::Scalar::UChar);
-    let (mut first, mut differing, mut largest) = (None, 0, 0.0f64);
+    let (mut first, mut differing, mut largest, mut widest) = (None, 0, 0.0f64, 0);
     for (index, (x, y)) in
         scalar.split(before).zip(scalar.split(after)).enumerate().filter(|(_, (x, y))| x != y)
     {
@@ -115,6 +115,8 @@ fn judge(a: &Launch, id: ObjectId, old: &Object, new: &Object, tolerance: Tolera
             || (u.is_finite()
                 && (v - u).abs() <= tolerance.absolute + tolerance.relative * u.abs());
         largest = largest.max((v - u).abs());
+        // A double cannot tell neighbouring longs apart.
+        widest = widest.max(scalar.integer(x).abs_diff(scalar.integer(y)) as u64);
         if !(scalar.is_float() && is_close) {
             differing += 1;
             first.get_or_insert((index, x, y));
@@ -127,6 +129,6 @@ fn judge(a: &Launch, id: ObjectId, old: &Object, new: &Object, tolerance: Tolera
         counted(differing, "value"),
         scalar.format(x),
         scalar.format(y),
-        if scalar.is_float() { format!("{largest:.3e}") } else { count(largest as u64) },
+        if scalar.is_float() { format!("{largest:.3e}") } else { count(widest) },
     ))
 }

@@ -7,14 +7,11 @@ use std::sync::Arc;
 use lanescope_trace::timeline::{Command, CommandKind, Span};
 use lanescope_trace::{Timeline, named_enum};
 
-use super::SMALL;
 use super::programs_mapping::{Mapping, MappingError};
+use super::{NOISE, SMALL};
 use crate::program::{Program, covered, is_transfer};
 use crate::report::kernels;
 use crate::words::{bytes, count, duration};
-
-/// Two single runs can differ by this factor for no reason in the program.
-const NOISE: f64 = 1.25;
 
 /// Each pair is A's value, then B's. All times are measured, in nanoseconds.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,6 +4,8 @@ use std::str::FromStr;
 
 use wildmatch::WildMatch;
 
+use crate::words::suggestion;
+
 /// The default has no rule, and so matches by name alone.
 #[derive(Clone, Debug, Default)]
 pub struct Mapping {
@@ -23,7 +25,7 @@ struct Rule {
 pub enum MappingError {
     #[error("`{0}` is not a rule; write KERNEL,KERNEL=KERNEL")]
     Malformed(String),
-    #[error("neither program has a kernel `{pattern}`{advice}")]
+    #[error("neither program has a kernel `{pattern}`; {advice}")]
     Unmatched { pattern: String, advice: String },
 }
 
@@ -90,12 +92,8 @@ impl Mapping {
             return Ok(());
         };
         let pattern = pattern.to_string();
-        let ranked = kernels.iter().map(|name| (strsim::damerau_levenshtein(&pattern, name), name));
-        let advice =
-            match ranked.min().filter(|&(distance, _)| distance <= pattern.len().div_ceil(4)) {
-                Some((_, name)) => format!("; did you mean `{name}`?"),
-                None => "; `*` stands for any part of a name".to_owned(),
-            };
+        let advice = suggestion(&pattern, kernels.iter().copied())
+            .unwrap_or("`*` stands for any part of a name".to_owned());
         Err(MappingError::Unmatched { pattern, advice })
     }
 }

@@ -6,6 +6,7 @@ use lanescope_trace::{Launch, SiteKind};
 
 use super::evaluate::{KINDS, same_code};
 use super::syntax::{Expression, Name, parse};
+use crate::words::suggestion;
 
 /// Such as `local_id.x < 16 && sum > 0`. The default holds everywhere.
 #[derive(Clone, Debug, Default)]
@@ -48,7 +49,7 @@ impl Condition {
             watched.iter().find(|name| !known.iter().any(|own| same_code(own, name)))
         {
             let names = Name::ALL.iter().map(|name| name.name()).chain(known);
-            let hint = nearest(name, names)
+            let hint = suggestion(name, names)
                 .unwrap_or(format!("to filter on it, add `#pragma lanescope watch({name})`"));
             return Err(format!("`{name}` is not watched; {hint}"));
         }
@@ -142,7 +143,8 @@ fn check_texts(expression: &Expression, launches: &[&Launch]) -> Result<(), Stri
                 if choices.iter().any(|choice| same_code(choice, text)) {
                     return Ok(());
                 }
-                let hint = nearest(text, choices).map_or(String::new(), |hint| format!("; {hint}"));
+                let hint =
+                    suggestion(text, choices).map_or(String::new(), |hint| format!("; {hint}"));
                 return Err(format!("there is no {name} \"{text}\"{hint}"));
             }
         }
@@ -157,10 +159,4 @@ fn check_texts(expression: &Expression, launches: &[&Launch]) -> Result<(), Stri
         }
         _ => expression.parts().iter().try_for_each(|part| check_texts(part, launches)),
     }
-}
-
-fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let ranked = known.into_iter().map(|name| (strsim::damerau_levenshtein(word, name), name));
-    let (_, name) = ranked.min().filter(|&(distance, _)| distance <= word.len().div_ceil(4))?;
-    Some(format!("did you mean `{name}`?"))
 }

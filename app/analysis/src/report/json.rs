@@ -120,9 +120,6 @@ pub(super) fn time(timing: &Timing) -> Value {
 fn launch(analysis: &Analysis, breakdowns: &[Breakdown]) -> Value {
     let Analysis { launch, profile, model, .. } = analysis;
     let totals = profile.totals(launch);
-    let estimate = |(metric, value): (crate::Metric, u64)| {
-        (metric.to_string(), json!((value as f64 * analysis.scale()).round() as u64))
-    };
     let site = |(id, cost)| {
         let (site, mut metrics) = (launch.site(id), Metrics::default());
         metrics.add(site.kind, cost);
@@ -148,7 +145,7 @@ fn launch(analysis: &Analysis, breakdowns: &[Breakdown]) -> Value {
             "groups_per_unit": model.resident_groups(launch.info.geometry.items(), local_bytes(launch)),
         },
         "totals": totals,
-        "estimated_totals": launch.is_sampled().then(|| totals.iter().map(estimate).collect::<Map<_, _>>()),
+        "estimated_totals": launch.is_sampled().then(|| totals.scaled(analysis.scale())),
         "lines": profile.lines(launch).into_iter().map(line).collect::<Value>(),
         "sites": profile.sites().filter_map(site).collect::<Value>(),
         "phases": profile.phases(launch).into_iter().map(|(name, metrics)| json!({ "name": name, "metrics": metrics })).collect::<Value>(),
@@ -198,13 +195,8 @@ fn ids(launch: &Launch, group: u32, item: Option<usize>) -> Value {
 }
 
 fn example(launch: &Launch, witness: Witness) -> Value {
-    let step = launch.steps.get(witness.step);
-    let (site, mut fields) =
-        (launch.site(step.site), ids(launch, witness.group, Some(witness.item)));
-    let address = site
-        .access()
-        .and(launch.steps.values(step).find(|&(item, _)| item == witness.item))
-        .map(|(_, value)| Address(value));
+    let (site, mut fields) = (witness.site(launch), ids(launch, witness.group, Some(witness.item)));
+    let address = site.access().and(witness.value(launch)).map(Address);
     if let Some((address, object)) =
         address.and_then(|address| Some((address, launch.object(address.object())?)))
     {

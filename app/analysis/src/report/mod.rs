@@ -1,22 +1,26 @@
 //! Reports, for scripts and for people.
 
+mod comparison_text;
+mod diagnostics;
 mod json;
 mod kernels;
+mod launch_text;
 mod program_json;
 mod program_text;
 mod sweep;
-mod text;
+mod terminal;
 mod timeline_text;
 mod two_programs;
 
 use lanescope_trace::{GapReason, Launch};
 
+pub use comparison_text::comparison_text;
 pub use json::{comparison_json, json};
 pub use kernels::{KernelRow, kernels};
+pub use launch_text::text;
 pub use program_json::add_program;
 pub use program_text::program_text;
 pub use sweep::{sweep_json, sweep_text};
-pub use text::{comparison_text, text};
 pub use timeline_text::timeline_text;
 pub use two_programs::{programs_json, programs_text};
 

@@ -7,7 +7,7 @@ use codespan_reporting::term::termcolor::{Buffer, Color};
 use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{CommandId, CommandKind, MemoryId};
 
-use super::text::{render, say, styled, table};
+use super::terminal::{render, say, styled, table};
 use crate::program::{Finding, Load, Program};
 use crate::words::{count, counted, duration};
 

@@ -4,7 +4,7 @@ use codespan_reporting::term::termcolor::Color;
 use lanescope_trace::sweep::{Axis, Point};
 use serde_json::{Map, Value, json};
 
-use super::text::{render, say, styled, table};
+use super::terminal::{render, say, styled, table};
 use crate::sweep::{Portability, Quantity, Results, Row};
 use crate::words::{count, counted, duration};
 use crate::{Metric, Model};
@@ -48,9 +48,19 @@ pub fn sweep_text(results: &Results, model: &Model, metrics: &[Metric], colour: 
             }));
             table(out, &rows)?;
         }
-        let mut faults =
-            points().filter_map(|(point, row)| Some((&point.name, row.fault.as_ref()?)));
-        faults.try_for_each(|(name, fault)| say(out, &format!("{name}: {fault}")))
+        // A mistake in the kernel fails many points in the same words.
+        let mut faults = Vec::<(&str, Vec<&str>)>::new();
+        for (name, fault) in
+            points().filter_map(|(point, row)| Some((&*point.name, row.fault.as_deref()?)))
+        {
+            match faults.iter_mut().find(|(known, _)| *known == fault) {
+                Some((_, names)) => names.push(name),
+                None => faults.push((fault, vec![name])),
+            }
+        }
+        faults
+            .iter()
+            .try_for_each(|(fault, names)| say(out, &format!("{}: {fault}", names.join("; "))))
     })
 }
 
@@ -85,9 +95,6 @@ pub fn sweep_json(results: &Results, model: &Model) -> Value {
     let name = |point: usize| &sweep.points[point].name;
     let point = |(point, row): (&Point, &Row)| {
         let value = |(axis, &at): (&Axis, &usize)| (axis.name.clone(), json!(axis.values[at]));
-        let estimate = |(metric, value): (Metric, u64)| {
-            (metric.to_string(), json!((value as f64 * row.scale).round() as u64))
-        };
         let sampled = row.totals.as_ref().filter(|_| row.scale > 1.0);
         json!({
             "name": point.name,
@@ -96,7 +103,7 @@ pub fn sweep_json(results: &Results, model: &Model) -> Value {
             "failure": point.failure,
             "time": row.timing.as_ref().map(super::json::time),
             "totals": row.totals,
-            "estimated_totals": sampled.map(|totals| totals.iter().map(estimate).collect::<Map<_, _>>()),
+            "estimated_totals": sampled.map(|totals| totals.scaled(row.scale)),
             "outputs_equal": row.agrees,
             "reference": row.reference.map(name),
             "fault": row.fault,

@@ -6,7 +6,7 @@ use codespan_reporting::term::termcolor::{Buffer, Color};
 use lanescope_trace::Timeline;
 
 use super::kernels::{KernelRow, kernels, kinds};
-use super::text::{render, say, styled, table};
+use super::terminal::{render, say, styled, table};
 use crate::words::{bytes, count, counted, duration};
 
 pub fn timeline_text(timeline: &Timeline, colour: bool) -> String {

@@ -6,7 +6,7 @@ use codespan_reporting::term::termcolor::{Buffer, Color};
 use lanescope_trace::Timeline;
 use serde_json::{Map, Value, json};
 
-use super::text::{render, say, styled, table};
+use super::terminal::{render, say, styled, table};
 use crate::compare::{Activity, KernelPair, ProgramComparison, ProgramPart};
 use crate::words::{bytes, count, duration};
 

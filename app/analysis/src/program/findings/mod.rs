@@ -86,8 +86,7 @@ impl Finding {
     }
 
     pub fn message(&self) -> String {
-        let parts = [Some(&self.cause), Some(&self.cost), self.advice.as_ref()];
-        parts.into_iter().flatten().map(String::as_str).collect::<Vec<_>>().join(" ")
+        crate::words::message(&self.cause, &self.cost, self.advice.as_deref())
     }
 }
 
