@@ -2,7 +2,6 @@
 //! to open, to draw a frame, and to answer. A frame is laid out and tessellated, and not rasterised.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -10,48 +9,10 @@ use eframe::egui::epaint::{ClippedShape, Shape};
 use eframe::egui::{
     Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2,
 };
-use lanescope_opencl::{Job, LaunchFile, record_in_worker};
-use lanescope_trace::{Launch, Trace};
-use lanescope_viewer::{Example, Host, Plan, Viewer};
+use lanescope::Host;
+use lanescope_viewer::Viewer;
 
 const FRAMES: usize = 400;
-
-/// With the binary that is the worker.
-struct Recorder(PathBuf);
-
-impl Host for Recorder {
-    fn read(&self, path: &Path) -> Result<Trace, String> {
-        Ok(Trace::read(path).expect("the trace opens"))
-    }
-
-    fn examples(&self) -> Vec<Example> {
-        Vec::new()
-    }
-
-    fn unpack(&self, example: &str) -> Result<PathBuf, String> {
-        Err(format!("there is no example {example}"))
-    }
-
-    fn plan(&self, launch_file: &Path) -> Result<Plan, String> {
-        Ok(Plan {
-            variants: vec![None],
-            files: LaunchFile::read(launch_file).expect("the launch file opens").files(),
-        })
-    }
-
-    fn record(
-        &self,
-        launch_file: &Path,
-        _: Option<&str>,
-        _: &[(String, String)],
-        watch: &mut dyn FnMut(&str) -> bool,
-    ) -> Result<Launch, String> {
-        let mut worker = Command::new(&self.0);
-        worker.arg("worker");
-        Ok(record_in_worker(worker, &Job::new(launch_file.to_owned()), watch)
-            .expect("the kernel records"))
-    }
-}
 
 struct Window {
     ctx: Context,
@@ -66,7 +27,7 @@ impl Window {
         let ctx = Context::default();
         Viewer::prepare(&ctx);
         Self {
-            viewer: Viewer::new(&ctx, Vec::new(), Arc::new(Recorder(binary.to_owned()))),
+            viewer: Viewer::new(&ctx, Vec::new(), Arc::new(Host::new(binary.to_owned()))),
             ctx,
             start: Instant::now(),
             first_picture: None,

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use lanescope_trace::{Launch, Sweep, Timeline, Trace};
+use lanescope_trace::{Launch, Timeline, Trace};
+use lanescope_viewer::Opened;
 
 /// Reads a `.lanes` file, or another profiler's.
 pub fn read_trace(path: &Path) -> Result<Trace> {
@@ -14,10 +15,15 @@ pub fn read_trace(path: &Path) -> Result<Trace> {
 #[derive(Clone)]
 pub struct Pick {
     pub path: PathBuf,
-    pub launches: Vec<Arc<Launch>>,
-    pub timeline: Option<Arc<Timeline>>,
-    pub sweep: Option<Arc<Sweep>>,
-    pub chosen: Option<usize>,
+    pub trace: Opened,
+}
+
+impl std::ops::Deref for Pick {
+    type Target = Opened;
+
+    fn deref(&self) -> &Opened {
+        &self.trace
+    }
 }
 
 impl Pick {
@@ -29,16 +35,9 @@ impl Pick {
             }
             _ => (argument, None),
         };
-        let Trace { launches, timeline, sweep, .. } = read_trace(Path::new(path))?;
-        let launches = launches.into_iter().map(Arc::new).collect();
-        let mut pick = Self {
-            path: path.into(),
-            launches,
-            timeline: timeline.map(Arc::new),
-            sweep: sweep.map(Arc::new),
-            chosen: None,
-        };
-        pick.chosen = name.map(|name| pick.find(name)).transpose()?;
+        let path = Path::new(path);
+        let mut pick = Self { path: path.into(), trace: Opened::new(path, read_trace(path)?) };
+        pick.trace.chosen = name.map(|name| pick.find(name)).transpose()?;
         Ok(pick)
     }
 

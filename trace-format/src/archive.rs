@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use crate::atomic::write_atomically;
 use crate::columns::{self, Table};
 use crate::error::{Damage, ensure};
 use crate::{Attachment, Error, Launch, LaunchInfo, Source, Sweep, Timeline, tables, timeline};
@@ -129,20 +130,6 @@ impl Trace {
         }
         zip.finish()?.flush()
     }
-}
-
-/// Writes under a temporary name and renames, so that `path` is never half written.
-pub fn write_atomically(
-    path: &Path,
-    write: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    let mut temporary = tempfile::Builder::new()
-        .prefix(".lanescope-")
-        .make_in(folder.unwrap_or(Path::new(".")), |path| File::create_new(path))?;
-    write(temporary.as_file_mut())?;
-    temporary.persist(path)?;
-    Ok(())
 }
 
 fn table_member(launch: usize, table: &str) -> String {

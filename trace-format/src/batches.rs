@@ -2,16 +2,14 @@
 
 use arrow::array::RecordBatch;
 
-use crate::columns::Columns;
+use crate::columns::{Columns, batch};
 use crate::{Launch, Timeline, tables, timeline};
 
 fn named(
     all: impl IntoIterator<Item = (&'static str, Columns)>,
     wanted: &str,
 ) -> Option<RecordBatch> {
-    let (_, columns) = all.into_iter().find(|(name, _)| *name == wanted)?;
-    let nullable = columns.into_iter().map(|(name, array)| (name, array, true));
-    Some(RecordBatch::try_from_iter_with_nullable(nullable).expect("columns have one length"))
+    all.into_iter().find(|(name, _)| *name == wanted).map(|(_, columns)| batch(columns))
 }
 
 impl Launch {

@@ -18,9 +18,13 @@ use crate::steps::Lists;
 
 pub(crate) type Columns = Vec<(&'static str, ArrayRef)>;
 
-pub(crate) fn write(columns: Columns, out: impl Write) -> Result<(), ArrowError> {
+pub(crate) fn batch(columns: Columns) -> RecordBatch {
     let nullable = columns.into_iter().map(|(name, array)| (name, array, true));
-    let batch = RecordBatch::try_from_iter_with_nullable(nullable)?;
+    RecordBatch::try_from_iter_with_nullable(nullable).expect("columns have one length")
+}
+
+pub(crate) fn write(columns: Columns, out: impl Write) -> Result<(), ArrowError> {
+    let batch = batch(columns);
     let mut writer = FileWriter::try_new(out, &batch.schema())?;
     writer.write(&batch)?;
     writer.finish()

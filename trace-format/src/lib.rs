@@ -5,6 +5,7 @@
 
 mod address;
 mod archive;
+mod atomic;
 mod batches;
 mod columns;
 mod error;
@@ -23,7 +24,8 @@ mod tables;
 pub mod timeline;
 
 pub use address::Address;
-pub use archive::{FORMAT_VERSION, Trace, write_atomically};
+pub use archive::{FORMAT_VERSION, Trace};
+pub use atomic::write_atomically;
 pub use error::Error;
 pub use extract::Attachment;
 pub use journal::Journal;

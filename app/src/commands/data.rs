@@ -7,8 +7,8 @@ use lanescope_analysis::Model;
 use lanescope_analysis::dataset::Dataset;
 use lanescope_trace::write_atomically;
 
-use super::import::check_apart;
 use crate::cli::Export;
+use crate::output::check_apart;
 use crate::pick::Pick;
 
 fn ends_in(export: &Export, ending: &str) -> bool {

@@ -9,7 +9,7 @@ use lanescope_opencl::{Application, Error, Selection};
 
 use super::{print, until_interrupted};
 use crate::display;
-use crate::recording::record_file;
+use crate::recording::{record_file, this_program};
 
 const KERNEL: &str = "__kernel void count(__global int *out) { out[get_global_id(0)] += 1; }";
 const LAUNCH: &str = "source = 'count.cl'\nkernel = 'count'\nglobal = [64]\nargs.out.len = 64";
@@ -99,7 +99,7 @@ fn record_a_kernel() -> Result<String> {
 
 fn load_the_layer() -> Result<String> {
     let application = Application::new(&Selection { kernels: Vec::new(), skip: 0, count: 0 })?;
-    let mut probe = Command::new(std::env::current_exe()?);
+    let mut probe = Command::new(this_program()?);
     application.attach(probe.arg("probe").stderr(Stdio::null()));
     let status = probe.status().context("cannot start this program again")?;
     ensure!(

@@ -1,28 +1,16 @@
-use std::path::Path;
-
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use lanescope_analysis::report::kernels;
 use lanescope_analysis::words::{counted, duration};
-use lanescope_trace::Trace;
 
-use super::run::check_output;
 use super::{tell, with_status};
 use crate::child::cleanly;
 use crate::cli::Import;
+use crate::output::{check_apart, check_output};
 
 pub fn run(request: &Import) -> Result<()> {
     let Import { files, output } = request;
     check_output(output)?;
     files.iter().try_for_each(|file| check_apart(file, output))?;
-    // `-o *.json` would name another profiler's file.
-    let is_foreign = output.extension().is_some_and(|ending| {
-        ["json", "gz", "prv", "pcf", "row", "paje", "trace"].iter().any(|known| ending == *known)
-    });
-    ensure!(
-        !(is_foreign && output.exists() && Trace::read(output).is_err()),
-        "{} is not a trace, and would be lost; choose a name that ends in .lanes",
-        output.display()
-    );
     let trace = with_status(|show| {
         show(&format!("Reading {}", counted(files.len() as u64, "file")));
         lanescope_import::read_all(files)
@@ -40,12 +28,5 @@ pub fn run(request: &Import) -> Result<()> {
         tell(&format!("warning: it is incomplete: {reason}"));
     }
     timeline.notes.iter().for_each(|note| tell(&format!("note: {note}")));
-    Ok(())
-}
-
-pub fn check_apart(input: &Path, output: &Path) -> Result<()> {
-    let is_same =
-        input.canonicalize().is_ok_and(|input| output.canonicalize().is_ok_and(|o| o == input));
-    ensure!(!is_same, "{} is being read, and would be lost; choose another name", output.display());
     Ok(())
 }

@@ -7,10 +7,12 @@ use lanescope_opencl::{Application, Recorded, Selection};
 use lanescope_trace::timeline::Tracing;
 use lanescope_trace::{Launch, Timeline, Trace};
 
-use super::run::{open, output_for, summary};
+use super::run::summary;
+use super::view::open_trace;
 use super::{tell, with_status};
 use crate::child::{self, Ending};
 use crate::cli::Record;
+use crate::output::output_for;
 use crate::recording::record;
 
 const NOT_LOADED: &str = "\
@@ -43,7 +45,7 @@ pub fn run(request: &Record) -> Result<ExitCode> {
     drop(application);
     child::stop_catching();
     let shown = written.and_then(|traces| {
-        traces.first().filter(|_| request.open).map_or(Ok(()), |trace| open(trace))
+        traces.first().filter(|_| request.open).map_or(Ok(()), |trace| open_trace(trace))
     });
     match shown {
         Err(error) if ending.code == 0 => return Err(error),

@@ -1,13 +1,13 @@
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Result, anyhow, ensure};
 use lanescope_analysis::{report, words};
 use lanescope_opencl::LaunchFile;
 use lanescope_trace::{Launch, Trace};
 
+use super::view::open_trace;
 use super::{tell, until_interrupted};
 use crate::child::cleanly;
 use crate::cli::Run;
+use crate::output::output_for;
 use crate::recording::record;
 
 pub fn run(run: &Run) -> Result<()> {
@@ -40,45 +40,7 @@ pub fn run(run: &Run) -> Result<()> {
         ));
     }
     ensure!(failures.is_empty(), "{}", failures.join("\nerror: "));
-    if run.open { open(&output) } else { Ok(()) }
-}
-
-pub fn open(trace: &Path) -> Result<()> {
-    super::view::open(&[trace.to_str().context("the trace's path is not UTF-8")?.to_owned()])
-}
-
-/// The trace that is asked for, or else one in this folder that is named after `input`.
-pub fn output_for(input: &Path, asked: Option<&Path>) -> Result<PathBuf> {
-    let named = || Path::new(input.file_name().unwrap_or_default()).with_extension("lanes");
-    let output = asked.map_or_else(named, Path::to_owned);
-    check_output(&output).map(|()| output)
-}
-
-/// Better now than after a long recording.
-pub fn check_output(output: &Path) -> Result<()> {
-    let folder =
-        output.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    ensure!(
-        folder.is_dir(),
-        "cannot write {}: there is no folder {}",
-        output.display(),
-        folder.display()
-    );
-    ensure!(
-        !output.is_dir(),
-        "cannot write {}: it is a folder; name a file in it",
-        output.display()
-    );
-    let is_input = output.extension().is_some_and(|extension| {
-        ["toml", "cl", "h", "npy", "png"].iter().any(|input| extension == *input)
-    });
-    ensure!(
-        !(is_input && output.exists()),
-        "{} is not a trace, and would be lost; choose a name that ends in .lanes",
-        output.display()
-    );
-    tempfile::tempfile_in(folder).with_context(|| format!("cannot write {}", output.display()))?;
-    Ok(())
+    if run.open { open_trace(&output) } else { Ok(()) }
 }
 
 pub fn summary(launch: &Launch) -> String {

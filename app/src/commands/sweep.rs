@@ -9,10 +9,12 @@ use lanescope_opencl::{Job, LaunchFile};
 use lanescope_trace::sweep::{Axis, AxisKind, Point};
 use lanescope_trace::{Sweep, Trace};
 
-use super::run::{open, output_for, summary};
+use super::run::summary;
+use super::view::open_trace;
 use super::{print, tell, until_interrupted, wants_colour};
 use crate::child::cleanly;
 use crate::cli;
+use crate::output::output_for;
 use crate::recording::record;
 
 const MOST_POINTS: usize = 4096;
@@ -66,7 +68,7 @@ pub fn run(request: &cli::Sweep) -> Result<()> {
         "the outputs differ at {}",
         words::counted(differing, "point")
     );
-    if request.open { open(&output) } else { Ok(()) }
+    if request.open { open_trace(&output) } else { Ok(()) }
 }
 
 fn axes(request: &cli::Sweep) -> Result<Vec<Axis>> {

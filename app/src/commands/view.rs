@@ -1,25 +1,25 @@
 //! The window, and pictures of it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use lanescope_analysis::Model;
-use lanescope_trace::Trace;
+
 use lanescope_viewer::{Opened, View};
 
 use crate::cli::Export;
-use crate::pick::Pick;
-use crate::recording::Host;
+use crate::host::Host;
+use crate::pick::{Pick, read_trace};
+use crate::recording::this_program;
 
 /// If B is A's file with no launch named, it is the launch after A's.
 pub fn opened(picks: &[Pick]) -> Vec<Opened> {
     let open = |(side, pick): (usize, &Pick)| {
         let is_again = side == 1 && pick.path == picks[0].path && pick.launches.len() > 1;
         let next = is_again.then(|| (picks[0].chosen.unwrap_or(0) + 1) % pick.launches.len());
-        let mut opened = Opened::new(&pick.path, Trace::new(Vec::new()));
-        (opened.launches, opened.timeline) = (pick.launches.clone(), pick.timeline.clone());
-        (opened.sweep, opened.chosen) = (pick.sweep.clone(), pick.chosen.or(next));
+        let mut opened = pick.trace.clone();
+        opened.chosen = pick.chosen.or(next);
         opened
     };
     picks.iter().enumerate().map(open).collect()
@@ -53,7 +53,7 @@ pub fn show(sides: Vec<Opened>) -> Result<()> {
 
 fn window(sides: Vec<Opened>, paths: Vec<PathBuf>) -> Result<()> {
     crate::display::check()?;
-    Ok(lanescope_viewer::run(sides, paths, Arc::new(Host::default()))?)
+    Ok(lanescope_viewer::run(sides, paths, Arc::new(Host::new(this_program()?)))?)
 }
 
 pub fn export(export: &Export) -> Result<()> {
@@ -67,7 +67,8 @@ pub fn export(export: &Export) -> Result<()> {
             picks[0].launches.len() > 1,
             "a comparison needs two launches; give a second trace"
         );
-        picks.push(Pick { chosen: None, ..picks[0].clone() });
+        picks.push(picks[0].clone());
+        picks[1].trace.chosen = None;
     }
     Ok(lanescope_viewer::export(
         opened(&picks),
@@ -75,4 +76,8 @@ pub fn export(export: &Export) -> Result<()> {
         &export.picture(),
         &export.output,
     )?)
+}
+
+pub fn open_trace(trace: &Path) -> Result<()> {
+    show(vec![Opened::new(trace, read_trace(trace)?)])
 }

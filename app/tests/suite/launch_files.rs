@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Scratch, checksum, total};
+use crate::support::{ONE_WARP, Scratch, checksum, kernel, total, utf16};
 
 #[test]
 fn values_arrive_as_the_kernel_declares_them() {
@@ -124,6 +124,18 @@ fn files_from_windows_in_another_folder() {
     let places =
         [0, 1].map(|row| json!([launch["lines"][row]["file"], launch["lines"][row]["line"]]));
     assert_eq!(places, [json!(["src/noyau é.cl", 2]), json!(["my headers/größe.h", 5])]);
+}
+
+#[test]
+fn a_file_in_utf_16_or_pasted_from_a_web_page() {
+    let scratch = Scratch::with_kernel(&kernel("out[t] = in[t];"), ONE_WARP);
+    let text = std::fs::read_to_string(scratch.path("k.toml")).unwrap();
+    scratch.write("k\u{a0}.cl", kernel("out[t] = in[t];"));
+    let names_it = text.replace("k.cl", "k\u{a0}.cl");
+    for saved in [utf16(&text), text.replace(' ', "\u{a0}").into(), names_it.into()] {
+        scratch.write("k.toml", saved);
+        assert_eq!(scratch.trace(&[])["outputs"]["out"], checksum((0..32).chain([0; 224])));
+    }
 }
 
 #[test]

@@ -133,10 +133,31 @@ fn an_interrupt_leaves_nothing_behind() {
 
 #[test]
 fn in_the_encoding() {
-    for name in ["k.cl", "k.toml"] {
-        let scratch = Scratch::with_kernel(&kernel("out[t] = in[t];"), ONE_WARP);
-        let text = format!("\u{feff}{}", std::fs::read_to_string(scratch.path(name)).unwrap());
-        scratch.write(name, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-        scratch.fails(&["run", "k.toml"], &[&format!("{name} is UTF-16; save it as UTF-8")]);
+    let scratch = Scratch::with_kernel("", ONE_WARP);
+    scratch.write("k.cl", crate::support::utf16(&kernel("out[t] = in[t];")));
+    scratch.fails(&["run", "k.toml"], &["k.cl is UTF-16; save it as UTF-8"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_trace_replaces_only_a_trace() {
+    use std::os::unix::fs::{FileTypeExt, PermissionsExt, symlink};
+    let scratch = Scratch::with_kernel(&kernel("out[t] = in[t];"), ONE_WARP);
+    scratch.write("program", "a day's work");
+    scratch.fails(&["record", "-o", "program", "--", "./program"], &["would be lost"]);
+    assert_eq!(std::fs::read(scratch.path("program")).unwrap(), b"a day's work");
+
+    // An empty file is as `mktemp` leaves it.
+    scratch.write("private", "");
+    std::fs::set_permissions(scratch.path("private"), PermissionsExt::from_mode(0o600)).unwrap();
+    symlink("private", scratch.path("link")).unwrap();
+    (0..2).for_each(|_| _ = scratch.ok(&["run", "k.toml", "-o", "link"]));
+    assert!(scratch.path("link").is_symlink());
+    assert_eq!(scratch.path("private").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+
+    assert!(scratch.command("mkfifo").arg("pipe.csv").status().unwrap().success());
+    for command in [["run", "k.toml"], ["export", "private"]] {
+        scratch.fails(&[&command[..], &["-o", "pipe.csv"]].concat(), &["a device or a pipe"]);
     }
+    assert!(scratch.path("pipe.csv").metadata().unwrap().file_type().is_fifo());
 }

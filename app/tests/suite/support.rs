@@ -199,3 +199,8 @@ pub fn seeds(usual: std::ops::Range<u64>) -> std::ops::Range<u64> {
         first.parse().unwrap()..end.parse().unwrap()
     })
 }
+
+/// As Windows PowerShell saves text.
+pub fn utf16(text: &str) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect()
+}

@@ -6,8 +6,6 @@ use std::time::Duration;
 use lanescope_instrument::{BuildOptions, Macros};
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
-use opencl3::device::{self as cl, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU};
-use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
 use opencl3::event::CL_RUNNING;
 use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, CL_MAP_READ, CL_MEM_READ_WRITE, ClMem, retain_mem_object};
@@ -16,6 +14,7 @@ use opencl3::types::{CL_BLOCKING, cl_mem};
 
 use crate::error::{Doing, Error};
 use crate::inputs::Limits;
+use crate::installed::choose;
 use crate::stopwatch::time;
 
 pub struct Device {
@@ -31,63 +30,10 @@ pub struct Device {
 // SAFETY: OpenCL calls are thread-safe, except for setting the arguments of a shared kernel.
 unsafe impl Sync for Device {}
 
-/// A device, `gpu` or `cpu`, and its name with its platform's.
-type Installed = (cl::Device, &'static str, String);
-
-/// Never empty.
-fn installed() -> Result<Vec<Installed>, Error> {
-    let platforms = match opencl3::platform::get_platforms() {
-        Err(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => return Err(Error::NoLoader),
-        platforms => platforms.unwrap_or_default(),
-    };
-    let mut all = Vec::new();
-    for platform in platforms {
-        let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default();
-        all.extend(ids.into_iter().map(cl::Device::new).map(|device| {
-            let is_gpu = device.dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_GPU != 0);
-            let name = format!(
-                "{} ({})",
-                device.name().unwrap_or_default().trim(),
-                platform.name().unwrap_or_default()
-            );
-            (device, if is_gpu { "gpu" } else { "cpu" }, name)
-        }));
-    }
-    if all.is_empty() { Err(Error::NoDevice) } else { Ok(all) }
-}
-
-fn rows(all: &[Installed]) -> Vec<String> {
-    (0..).zip(all).map(|(index, (_, kind, name))| format!("{index}  {kind}  {name}")).collect()
-}
-
-/// A line for each device: its index, kind and name, any of which chooses it.
-pub fn devices() -> Result<Vec<String>, Error> {
-    Ok(rows(&installed()?))
-}
-
 impl Device {
-    /// `choice` is an index, `gpu`, `cpu`, or part of a device's or platform's name. Without one,
-    /// a GPU comes first.
+    /// As [`choose`].
     pub fn open(choice: Option<&str>) -> Result<Self, Error> {
-        let all = installed()?;
-        let found = match choice.map(str::to_lowercase) {
-            None => all.iter().find(|(_, kind, _)| *kind == "gpu").or(all.first()),
-            Some(choice) => match choice.parse::<usize>() {
-                Ok(index) => all.get(index),
-                Err(_) => all.iter().find(|(_, kind, name)| {
-                    *kind == choice
-                        || name.to_lowercase().contains(&choice)
-                        || choice == "pocl" && name.contains("Portable")
-                }),
-            },
-        };
-        let (device, kind, name) = found.ok_or_else(|| {
-            Error::Input(format!(
-                "no device matches `{}`. These are here:\n  {}",
-                choice.unwrap_or_default(),
-                rows(&all).join("\n  ")
-            ))
-        })?;
+        let (device, kind, name) = &choose(choice)?;
         let context = Context::from_device(device).doing("open the device")?;
         #[allow(deprecated, reason = "its successor is missing from OpenCL 1.2 drivers")]
         let queue = CommandQueue::create_default(&context, CL_QUEUE_PROFILING_ENABLE)

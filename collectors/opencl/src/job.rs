@@ -2,22 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use lanescope_instrument::abi::{PADDING, PATIENCE};
-use lanescope_instrument::{Clang, Focus, Instrumented, Param, Parsed, Request};
-use lanescope_trace::{Gap, GapReason, Launch, LaunchInfo, Location, ObjectId, Space, Trace};
+use lanescope_instrument::{Clang, Focus, Param, Parsed, Request};
+use lanescope_trace::{Launch, LaunchInfo, Location, Trace};
 use serde::{Deserialize, Serialize};
 
+use crate::attempt::{Attempt, Setup};
 use crate::bindings::Bindings;
-
 use crate::device::Device;
 use crate::launch_file::Spec;
 use crate::plain::Plain;
-use crate::record::Recording;
 use crate::replay::Replay;
-use crate::runner::Runner;
 use crate::stopwatch::time;
 use crate::worker::Progress;
-use crate::{Error, Groups, LaunchFile, inputs, record};
+use crate::{Error, Groups, LaunchFile, inputs};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -70,24 +67,6 @@ impl Job {
 /// Finds the stores that race with stores. They are recorded again with their values, to tell
 /// writes of one same value from real races.
 pub type RacingStores = fn(&Launch) -> Vec<Location>;
-
-struct Setup<'a> {
-    job: &'a Job,
-    spec: &'a Spec,
-    device: &'a Device,
-    bindings: Bindings<'a>,
-    info: LaunchInfo,
-    progress: &'a Progress,
-}
-
-/// A recording, before the plain kernel has run.
-struct Attempt {
-    launch: Launch,
-    checksums: Vec<(ObjectId, u32)>,
-    hazard: Option<&'static str>,
-    /// Accesses that went out of bounds where annotations may have hidden them.
-    hidden_faults: Vec<Location>,
-}
 
 /// Leaves the trace in `output` before the plain kernel runs, and gives what that run adds to it.
 pub fn record(
@@ -167,86 +146,4 @@ pub fn record(
         })?;
     }
     Ok(info)
-}
-
-impl Setup<'_> {
-    fn attempt(&mut self, program: &Instrumented) -> Result<Attempt, Error> {
-        let mut objects = program.kernels[0].objects.clone();
-        self.bindings.measure(&mut objects);
-        let local: u64 = objects
-            .iter()
-            .filter(|object| object.space == Space::Local)
-            .map(|object| object.bytes)
-            .sum();
-        if local > self.device.limits.local_bytes {
-            let limit = self.device.limits.local_bytes;
-            return Err(Error::Input(format!(
-                "the kernel needs {local} bytes of local memory, and the device has {limit}"
-            )));
-        }
-        let built = self.device.build(
-            &program.source,
-            &self.spec.options.for_instrumented(),
-            &self.spec.kernel,
-        )?;
-        let kernel = built.map_err(|log| {
-            Error::Internal(format!("the kernel builds, but its instrumented form does not; `lanescope instrument` prints it: {log}"))
-        })?;
-        let mut sizes: Vec<_> = objects.iter().map(|object| object.bytes).collect();
-        sizes.resize(program.control.objects, 0);
-        let first_argument = self.bindings.attach(&kernel, PADDING)?;
-        let (device, geometry, progress) = (self.device, self.info.geometry, self.progress);
-        let runner = Runner { device, program, kernel, first_argument, geometry, sizes, progress };
-
-        let request = record::Request {
-            runner: &runner,
-            objects: &objects,
-            groups: self.job.groups,
-            most_events: self.job.group_limit,
-        };
-        self.bindings.restore()?;
-        let Recording { census, sample, regrouped, hazard } =
-            request.record(|| self.bindings.checksums().and_then(|_| self.bindings.restore()))?;
-        let checksums = time("outputs", || self.bindings.keep_outputs(&mut objects))?;
-        for (id, shape) in regrouped.shapes {
-            objects[usize::from(id.0)].shape = shape.to_vec();
-        }
-
-        let faulty = (0..)
-            .zip(&census.groups)
-            .filter(|(_, group)| group.overran || group.diverged || group.failed_assertion);
-        let abandoned = program
-            .loops
-            .iter()
-            .filter(|(probe, _)| census.first_faults.contains_key(probe))
-            .map(|&(_, at)| Gap {
-                at,
-                reason: GapReason::Abandoned,
-                what: format!("a loop in which an item had gone out of bounds {PATIENCE} times"),
-            });
-        let info = LaunchInfo {
-            unrecorded_faulty_groups: faulty
-                .filter(|(index, _)| sample.binary_search(index).is_err())
-                .count() as u64,
-            phases: program.phases.clone(),
-            gaps: program.gaps.iter().cloned().chain(abandoned).collect(),
-            ..self.info.clone()
-        };
-        let (sources, sites) = (program.sources.clone(), program.sites.clone());
-        let hidden =
-            program.unrecorded.iter().filter(|(probe, _)| census.first_faults.contains_key(probe));
-        Ok(Attempt {
-            launch: Launch {
-                info,
-                sources,
-                sites,
-                objects,
-                steps: regrouped.steps.finish().map_err(Error::no_room)?,
-                attachments: Vec::new(),
-            },
-            checksums,
-            hazard,
-            hidden_faults: hidden.map(|&(_, at)| at).collect(),
-        })
-    }
 }

@@ -3,12 +3,14 @@
 //! [`Application`] are captured, and become launch files too.
 
 mod application;
+mod attempt;
 mod bindings;
 mod census;
 mod device;
 mod error;
 mod events;
 mod inputs;
+mod installed;
 mod job;
 mod launch_file;
 mod plain;
@@ -22,8 +24,9 @@ mod stopwatch;
 mod worker;
 
 pub use application::{Application, Captured, Recorded, Selection};
-pub use device::{check_device, devices, driver_macros};
+pub use device::{check_device, driver_macros};
 pub use error::Error;
+pub use installed::devices;
 pub use job::{Job, RacingStores};
 pub use launch_file::LaunchFile;
 pub use sampling::Groups;

@@ -5,7 +5,7 @@
 
 use std::io::{BufRead, BufReader, Read, Seek, Write};
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::{ChildStdout, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -88,10 +88,9 @@ pub fn record_in_worker(
     job: &Job,
     watch: &mut dyn FnMut(&str) -> bool,
 ) -> Result<Launch, Error> {
-    const TICK: Duration = Duration::from_millis(100);
     let folder = private_folder().map_err(internal)?;
     let output = folder.path().join("launch.lanes");
-    let mut log = tempfile::tempfile().map_err(internal)?;
+    let log = tempfile::tempfile().map_err(internal)?;
     let order = serde_json::to_string(&(job, &output)).map_err(internal)?;
     worker.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.try_clone().map_err(internal)?);
     let mut child = worker.spawn().map_err(internal)?;
@@ -99,6 +98,45 @@ pub fn record_in_worker(
     // A child that has died already is dealt with below.
     let _ = writeln!(input, "{order}");
 
+    let (outcome, stage) = listen(answers, job, watch);
+    if outcome.is_some() {
+        let _ = child.kill();
+    }
+    let status = child.wait().map_err(internal)?;
+    let outcome = match outcome {
+        Some(outcome) => outcome,
+        None => Err(Error::Crash {
+            doing: stage,
+            status: status.to_string(),
+            output: last_lines(log).map_err(internal)?,
+        }),
+    };
+    let recorded =
+        || Trace::read(&output)?.launches.pop().ok_or_else(|| internal("it wrote no launch"));
+    match outcome {
+        Ok(info) => Ok(Launch { info: *info, ..recorded()? }),
+        // Only the plain kernel failed, which costs its time and the verification.
+        Err(error) if error.is_of_the_run() && output.exists() => {
+            let mut launch = recorded()?;
+            let how = if matches!(error, Error::Timeout { .. }) {
+                "did not finish within --timeout"
+            } else {
+                "crashed the driver"
+            };
+            launch.info.unverified_because = Some(format!("the plain kernel {how}"));
+            Ok(launch)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// How the worker ended, unless it died, and the stage that it had reached.
+fn listen(
+    answers: ChildStdout,
+    job: &Job,
+    watch: &mut dyn FnMut(&str) -> bool,
+) -> (Option<Result<Box<LaunchInfo>, Error>>, String) {
+    const TICK: Duration = Duration::from_millis(100);
     let (sender, messages) = mpsc::channel();
     std::thread::spawn(move || {
         let lines = BufReader::new(answers).split(b'\n').map_while(Result::ok);
@@ -124,36 +162,14 @@ pub fn record_in_worker(
             break Some(Err(Error::Input("the recording was cancelled".to_owned())));
         }
     };
-    if outcome.is_some() {
-        let _ = child.kill();
-    }
-    let status = child.wait().map_err(internal)?;
-    let outcome = outcome.unwrap_or_else(|| {
-        let mut bytes = Vec::new();
-        log.rewind().and_then(|()| log.read_to_end(&mut bytes)).map_err(internal)?;
-        let text = String::from_utf8_lossy(&bytes);
-        let lines: Vec<_> = text.lines().collect();
-        let output = lines[lines.len().saturating_sub(10)..]
-            .iter()
-            .map(|line| format!("\n  {line}"))
-            .collect();
-        Err(Error::Crash { doing: stage, status: status.to_string(), output })
-    });
-    let recorded =
-        || Trace::read(&output)?.launches.pop().ok_or_else(|| internal("it wrote no launch"));
-    match outcome {
-        Ok(info) => Ok(Launch { info: *info, ..recorded()? }),
-        // Only the plain kernel failed, which costs its time and the verification.
-        Err(error) if error.is_of_the_run() && output.exists() => {
-            let mut launch = recorded()?;
-            let how = if matches!(error, Error::Timeout { .. }) {
-                "did not finish within --timeout"
-            } else {
-                "crashed the driver"
-            };
-            launch.info.unverified_because = Some(format!("the plain kernel {how}"));
-            Ok(launch)
-        }
-        Err(error) => Err(error),
-    }
+    (outcome, stage)
+}
+
+fn last_lines(mut log: std::fs::File) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    log.rewind()?;
+    log.read_to_end(&mut bytes)?;
+    let text = String::from_utf8_lossy(&bytes);
+    let lines: Vec<_> = text.lines().collect();
+    Ok(lines[lines.len().saturating_sub(10)..].iter().map(|line| format!("\n  {line}")).collect())
 }

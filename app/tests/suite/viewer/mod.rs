@@ -8,58 +8,18 @@ mod pairs;
 #[cfg(target_os = "linux")]
 mod timeline;
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use eframe::egui::{Event, Key, Modifiers, PointerButton, Pos2, vec2};
 use egui_kittest::Harness;
 use egui_kittest::kittest::{NodeT, Queryable};
-use lanescope_opencl::{Job, LaunchFile, record_in_worker};
-use lanescope_trace::{Launch, Trace};
-use lanescope_viewer::{Example, Host, Opened, Plan, Viewer};
+use lanescope::Host;
+use lanescope_trace::Trace;
+use lanescope_viewer::{Opened, Viewer};
 
-use crate::support::{BINARY, Scratch, repository};
-
-/// Records with the real binary as its worker.
-struct Recorder;
-
-impl Host for Recorder {
-    fn read(&self, path: &Path) -> Result<Trace, String> {
-        Trace::read(path).map_err(|error| error.to_string())
-    }
-
-    fn examples(&self) -> Vec<Example> {
-        vec![Example {
-            name: "transpose",
-            description: "Transpose: three ways",
-            shown: &["tiled", "padded"],
-        }]
-    }
-
-    fn unpack(&self, example: &str) -> Result<PathBuf, String> {
-        Ok(repository(&format!("assets/examples/{example}.toml")))
-    }
-
-    fn plan(&self, launch_file: &Path) -> Result<Plan, String> {
-        let file = LaunchFile::read(launch_file).map_err(|error| error.to_string())?;
-        Ok(Plan { variants: file.select(&[]).unwrap(), files: file.files() })
-    }
-
-    fn record(
-        &self,
-        launch_file: &Path,
-        variant: Option<&str>,
-        sets: &[(String, String)],
-        watch: &mut dyn FnMut(&str) -> bool,
-    ) -> Result<Launch, String> {
-        let (mut job, mut worker) = (Job::new(launch_file.to_owned()), Command::new(BINARY));
-        (job.variant, job.sets) = (variant.map(str::to_owned), sets.to_vec());
-        worker.arg("worker");
-        record_in_worker(worker, &job, watch).map_err(|error| error.to_string())
-    }
-}
+use crate::support::{BINARY, Scratch};
 
 struct Window(Harness<'static, Option<Viewer>>);
 
@@ -69,7 +29,9 @@ impl Window {
             Harness::builder().with_size(vec2(1600.0, 900.0)).with_context_setup(Viewer::prepare);
         let show = move |ui: &mut eframe::egui::Ui, viewer: &mut Option<Viewer>| {
             viewer
-                .get_or_insert_with(|| Viewer::new(ui.ctx(), sides.clone(), Arc::new(Recorder)))
+                .get_or_insert_with(|| {
+                    Viewer::new(ui.ctx(), sides.clone(), Arc::new(Host::new(BINARY.into())))
+                })
                 .ui(ui)
         };
         let mut window =

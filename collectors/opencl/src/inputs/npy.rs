@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::Path;
 
 use lanescope_trace::Scalar;
-use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
+use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBuilder};
 
 use super::numbers::{check, put};
 use crate::launch_file::expression::Number;
@@ -21,30 +21,21 @@ pub fn is_npy(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
 }
 
-/// The header is spelled out, as `npyz` would take the bytes only as typed numbers, one by one.
 pub fn write_npy(
     path: &Path,
     scalar: Scalar,
     shape: &[usize],
     bytes: &[u8],
 ) -> std::io::Result<()> {
-    const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
     let letter = match scalar {
         _ if scalar.is_float() => 'f',
         _ if scalar.is_signed() => 'i',
         _ => 'u',
     };
-    let shape: String = shape.iter().map(|extent| format!("{extent},")).collect();
-    let header = format!(
-        "{{'descr': '<{letter}{}', 'fortran_order': False, 'shape': ({shape})}}",
-        scalar.bytes()
-    );
-    let length = (MAGIC.len() + 2 + header.len() + 1).next_multiple_of(64) - MAGIC.len() - 2;
-    let header = format!("{header:0$}\n", length - 1);
-    let mut file = std::fs::File::create(path)?;
-    [MAGIC, &(length as u16).to_le_bytes(), header.as_bytes(), bytes]
-        .iter()
-        .try_for_each(|part| file.write_all(part))
+    let ty = format!("<{letter}{}", scalar.bytes()).parse().expect("NumPy has each scalar");
+    let shape: Vec<_> = shape.iter().map(|&extent| extent as u64).collect();
+    let options = WriteOptions::new_header_only().dtype(DType::Plain(ty)).shape(&shape);
+    options.writer(std::fs::File::create(path)?).write_header_only()?.write_all(bytes)
 }
 
 impl Array {

@@ -33,6 +33,9 @@ pub struct Item {
 
 impl Item {
     pub fn parse(name: &str, text: &str) -> Result<Self, Error> {
+        // Lines that are copied from a web page are spaced with no-break spaces, which TOML allows only in text.
+        let spaced = text.replace('\u{a0}', " ");
+        let text = if DeTable::parse(text).is_ok() { text } else { &spaced };
         let root = DeTable::parse(text).map_err(|mut error| {
             error.set_input(Some(text));
             Error::Input(format!(

@@ -1,6 +1,7 @@
 //! Launch files: a kernel, its sizes and arguments, and variants of them.
 
 pub mod expression;
+mod geometry;
 pub mod item;
 mod spec;
 
@@ -42,10 +43,8 @@ impl LaunchFile {
                 "{name} is larger than a launch file may be, {MOST_MIB} MiB. \
                  Put a buffer's numbers in a file of their own: `file = \"x.npy\"`"
             )));
-        } else if matches!(bytes[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]) {
-            return Err(Error::Input(format!("{name} is UTF-16; save it as UTF-8")));
         }
-        let root = Item::parse(&name, &String::from_utf8_lossy(&bytes))?;
+        let root = Item::parse(&name, &encoding_rs::UTF_8.decode(&bytes).0)?;
         let variants = root
             .table_of(&KEYS)?
             .get("variants")

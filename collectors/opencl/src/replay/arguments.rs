@@ -27,8 +27,7 @@ pub struct InputFile {
 
 impl Entry {
     pub fn line(&self, is_omitted: bool) -> String {
-        let is_bare = self.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        let key = if is_bare { self.name.clone() } else { quoted(&self.name) };
+        let key = super::key(&self.name);
         match &self.input {
             None => format!("{key} = {}\n", self.value),
             Some(_) if is_omitted => {

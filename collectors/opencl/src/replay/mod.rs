@@ -53,6 +53,12 @@ fn quoted(text: &str) -> String {
     toml::Value::from(text).to_string()
 }
 
+/// A name from the kernel, which TOML may need in quotes.
+fn key(name: &str) -> String {
+    let is_bare = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    if is_bare { name.to_owned() } else { quoted(name) }
+}
+
 impl Files {
     /// A safe name like `wanted` that no other file has, even where case is ignored.
     fn claim(&mut self, wanted: &str) -> String {

@@ -37,6 +37,7 @@ pub fn write(units: &[Unit], main: &str, files: &mut Files) -> Result<String, Er
     Ok(words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "))
 }
 
+/// `shlex` would quote every `-DN=1` too, in a file that people edit.
 fn shell_word(word: &str) -> String {
     let needs_quotes = word.starts_with('#') || word.contains([' ', '\t', '\n', '\'', '"', '\\']);
     if needs_quotes { format!("'{}'", word.replace('\'', r"'\''")) } else { word.to_owned() }

@@ -25,14 +25,13 @@ fn numbers(ty: &Type, bytes: &[u8]) -> Option<String> {
         _ => {
             let (mut parts, mut end) = (Vec::new(), 0);
             for field in ty.fields()? {
-                let is_bare = field.name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-                if field.offset < end || field.name.is_empty() || !is_bare {
+                if field.offset < end || field.name.is_empty() {
                     return None;
                 }
                 end = field.offset + field.ty.size();
                 parts.push(format!(
                     "{} = {}",
-                    field.name,
+                    super::key(&field.name),
                     numbers(&field.ty, &bytes[field.offset..])?
                 ));
             }

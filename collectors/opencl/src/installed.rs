@@ -1,0 +1,64 @@
+//! The machine's OpenCL devices, and which of them a user means.
+
+use opencl3::device::{self as cl, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU};
+use opencl3::error_codes::{ClError, DLOPEN_RUNTIME_LOAD_FAILED};
+
+use crate::Error;
+
+/// A device, `gpu` or `cpu`, and its name with its platform's.
+type Installed = (cl::Device, &'static str, String);
+
+/// Never empty.
+fn installed() -> Result<Vec<Installed>, Error> {
+    let platforms = match opencl3::platform::get_platforms() {
+        Err(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => return Err(Error::NoLoader),
+        platforms => platforms.unwrap_or_default(),
+    };
+    let mut all = Vec::new();
+    for platform in platforms {
+        let ids = platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default();
+        all.extend(ids.into_iter().map(cl::Device::new).map(|device| {
+            let is_gpu = device.dev_type().is_ok_and(|kind| kind & CL_DEVICE_TYPE_GPU != 0);
+            let name = format!(
+                "{} ({})",
+                device.name().unwrap_or_default().trim(),
+                platform.name().unwrap_or_default()
+            );
+            (device, if is_gpu { "gpu" } else { "cpu" }, name)
+        }));
+    }
+    if all.is_empty() { Err(Error::NoDevice) } else { Ok(all) }
+}
+
+fn rows(all: &[Installed]) -> Vec<String> {
+    (0..).zip(all).map(|(index, (_, kind, name))| format!("{index}  {kind}  {name}")).collect()
+}
+
+/// A line for each device: its index, kind and name, any of which chooses it.
+pub fn devices() -> Result<Vec<String>, Error> {
+    Ok(rows(&installed()?))
+}
+
+/// `choice` is an index, `gpu`, `cpu`, or part of a device's or platform's name. Without one, a GPU
+/// comes first.
+pub fn choose(choice: Option<&str>) -> Result<Installed, Error> {
+    let all = installed()?;
+    let found = match choice.map(str::to_lowercase) {
+        None => all.iter().find(|(_, kind, _)| *kind == "gpu").or(all.first()),
+        Some(choice) => match choice.parse::<usize>() {
+            Ok(index) => all.get(index),
+            Err(_) => all.iter().find(|(_, kind, name)| {
+                *kind == choice
+                    || name.to_lowercase().contains(&choice)
+                    || choice == "pocl" && name.contains("Portable")
+            }),
+        },
+    };
+    found.cloned().ok_or_else(|| {
+        Error::Input(format!(
+            "no device matches `{}`. These are here:\n  {}",
+            choice.unwrap_or_default(),
+            rows(&all).join("\n  ")
+        ))
+    })
+}
