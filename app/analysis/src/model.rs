@@ -88,7 +88,9 @@ impl Model {
             ModelError::Unknown { name: name.to_owned(), built_in: names.join(", "), cause }
         })?;
         let invalid = |detail| ModelError::Invalid { path: name.to_owned(), detail };
-        Self::parse(&String::from_utf8_lossy(&bytes)).map(Arc::new).map_err(invalid)
+        // Lines that are copied from a web page are spaced with no-break spaces.
+        let text = encoding_rs::UTF_8.decode(&bytes).0.replace('\u{a0}', " ");
+        Self::parse(&text).map(Arc::new).map_err(invalid)
     }
 
     fn parse(text: &str) -> Result<Self, String> {

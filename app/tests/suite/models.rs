@@ -1,6 +1,6 @@
 //! Each model's rules, on requests whose cost is worked out by hand.
 
-use crate::support::{Scratch, at_line};
+use crate::support::{Scratch, at_line, utf16};
 
 const KERNEL: &str = "__kernel void k(__global float *out) {
     __local float4 wide[128]; __local float *words = (__local float *)wide; int t = get_local_id(0);
@@ -18,7 +18,7 @@ fn models_differ_as_documented() {
     scratch.ok(&["run", "k.toml"]);
     scratch.write(
         "own.toml",
-        "name = 'wide'\nwarp = 64\nbanks = 64\nsector = 256\nload = { 16 = 16 }",
+        utf16("name = 'wide'\nwarp\u{a0}= 64\nbanks = 64\nsector = 256\nload = { 16 = 16 }"),
     );
     let asked = [
         (3, "local.store.passes"),
