@@ -5,8 +5,7 @@ use eframe::egui::{Grid, ScrollArea, Ui};
 use crate::View;
 use crate::commands::Command;
 use crate::theme::{self, BODY, GAP, Palette};
-use crate::views::findings::section;
-use crate::widgets::text::{paragraph, styled};
+use crate::widgets::text::{paragraph, section, styled};
 
 const POINTER: &str = "Scroll to zoom, drag to pan, and double-click to see all. Drag with Shift to keep \
     only what is inside the rectangle, in every view. Drag the gap between two panes to resize them.";

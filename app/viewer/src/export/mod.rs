@@ -3,6 +3,7 @@
 mod caption;
 mod picture;
 mod raster;
+mod staging;
 mod svg;
 mod table;
 

@@ -3,7 +3,8 @@
 use eframe::egui::{ColorImage, ViewportCommand};
 use lanescope_analysis::Model;
 
-use super::{Outcome, Viewer, read};
+use super::Viewer;
+use super::errands::{Outcome, read};
 use crate::bars::transport::filter_id;
 use crate::commands::{Action, Command};
 use crate::dialogs::Dialog;

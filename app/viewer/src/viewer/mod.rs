@@ -1,44 +1,32 @@
 //! The whole window, and the work that goes on behind it.
 
 mod actions;
+mod errands;
 mod typeahead;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use eframe::egui::{ColorImage, Context, Popup, Ui, ViewportCommand};
+use eframe::egui::{Context, Popup, Ui, ViewportCommand};
 use lanescope_analysis::Model;
 
 use crate::bars::top::Shelf;
 use crate::cached::Pace;
 use crate::commands::{Action, Command};
 use crate::dialogs::{self, Dialog};
-use crate::errand::{Errand, Status};
+use crate::errand::Errand;
 use crate::layout::Surface;
 use crate::live::{Live, News};
 use crate::widgets::heatmap::Canvas;
 use crate::workspace::Workspace;
-use crate::{Host, Opened, View, files, frame, theme};
+use crate::{Host, Opened, frame, theme};
 
+use errands::{Outcome, read};
 use typeahead::Typeahead;
 
 const RECENT_FILES: usize = 10;
 /// How long good news stays.
 const NOTICE_SECONDS: f64 = 10.0;
-
-enum Outcome {
-    /// In place of what is shown.
-    Show(Vec<Opened>),
-    /// As side B.
-    Beside(Opened),
-    Record(PathBuf),
-    Model(Arc<Model>),
-    Saved(PathBuf),
-    /// The launch that is now also a launch file.
-    Extracted(Opened),
-    Drawn(ColorImage),
-    Nothing,
-}
 
 pub struct Viewer {
     pub(crate) workspace: Workspace,
@@ -200,59 +188,10 @@ impl Viewer {
         self.recent.truncate(RECENT_FILES);
     }
 
-    fn start(&mut self, work: impl FnOnce(&Status) -> Result<Outcome, String> + Send + 'static) {
-        (self.errand, self.notice) = (Some(Errand::start(&self.pace.ctx, work)), None);
-    }
-
     /// An example comes with the variants to show.
     fn record(&mut self, launch_file: PathBuf, example: Option<&[&str]>) {
         self.show(Vec::new());
         self.live = Some(Live::record(&self.pace.ctx, self.host.clone(), &launch_file, example));
-    }
-
-    fn finish_errand(&mut self) {
-        let Some(result) = self.errand.as_ref().and_then(Errand::poll) else { return };
-        self.errand = None;
-        match result {
-            Ok(Outcome::Show(sides)) => self.show(sides),
-            Ok(Outcome::Beside(other)) => {
-                self.show(self.workspace.traces().into_iter().take(1).chain([other]).collect())
-            }
-            Ok(Outcome::Record(launch_file)) => self.record(launch_file, None),
-            Ok(Outcome::Model(model)) => self.workspace.set_model(model),
-            Ok(Outcome::Saved(path)) => self.notice = Some(Ok(format!("Saved {}", path.display()))),
-            Ok(Outcome::Extracted(opened)) => {
-                let folder = opened
-                    .launch_file
-                    .as_ref()
-                    .and_then(|file| file.parent())
-                    .unwrap_or("".as_ref())
-                    .display()
-                    .to_string();
-                let lost = opened.launches[opened.index()].info.omitted_inputs.join("`, `");
-                let lost = if lost.is_empty() {
-                    lost
-                } else {
-                    format!(" The trace lacks the contents of `{lost}`, which become zeros.")
-                };
-                self.notice = Some(Ok(format!(
-                    "Extracted to {folder}. Edit the kernel there, and each save is compared with this launch.{lost}"
-                )));
-                self.live = Live::resume(&self.pace.ctx, self.host.clone(), &opened);
-                self.show(vec![opened]);
-                self.workspace.set_view(View::Overview);
-            }
-            Ok(Outcome::Drawn(image)) => {
-                self.notice = Some(Ok(format!(
-                    "Copied a picture of {} × {} pixels",
-                    image.width(),
-                    image.height()
-                )));
-                self.pace.ctx.copy_image(image);
-            }
-            Ok(Outcome::Nothing) => {}
-            Err(message) => self.notice = Some(Err(message)),
-        }
     }
 
     fn follow_recordings(&mut self) {
@@ -277,24 +216,6 @@ impl Viewer {
         }
         if let Some(next) = self.next.take_if(|next| next.update(&self.pace)) {
             self.workspace = next;
-        }
-    }
-}
-
-fn read(host: &dyn Host, paths: &[PathBuf], status: &Status) -> Result<Outcome, String> {
-    match paths {
-        [path] if files::is_launch_file(path) => Ok(Outcome::Record(path.clone())),
-        _ if paths.iter().any(|path| files::is_launch_file(path)) => {
-            Err("open a launch file on its own: it is compared with its own run before".to_owned())
-        }
-        _ => {
-            status.report("opening the trace");
-            paths
-                .iter()
-                .take(2)
-                .map(|path| files::read(host, path))
-                .collect::<Result<_, _>>()
-                .map(Outcome::Show)
         }
     }
 }

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use lanescope_analysis::words::{self, count, counted};
 use lanescope_analysis::{Analysis, Cost, Filter, Line, Witness};
-use lanescope_trace::{Launch, Op, SiteKind, Space};
+use lanescope_trace::{Access, Launch, Op, SiteKind, Space};
 
 use crate::widgets::text::capitalised;
 
@@ -60,6 +60,10 @@ pub fn between(name: &str, range: &RangeInclusive<impl Display + PartialEq>) -> 
     }
 }
 
+pub fn unit_of_work(access: Access) -> &'static str {
+    if access.space == Space::Global { "sector" } else { "pass" }
+}
+
 /// `32 of 32 lanes, 32 passes where 1 would do`.
 pub fn request(analysis: &Analysis, kind: SiteKind, cost: Cost) -> String {
     let against_ideal = |unit| match cost.excess {
@@ -67,8 +71,7 @@ pub fn request(analysis: &Analysis, kind: SiteKind, cost: Cost) -> String {
         _ => format!(", {} where {} would do", counted(cost.work, unit), count(cost.ideal())),
     };
     let work = match kind {
-        SiteKind::Access(access) if access.space == Space::Global => against_ideal("sector"),
-        SiteKind::Access(_) => against_ideal("pass"),
+        SiteKind::Access(access) => against_ideal(unit_of_work(access)),
         SiteKind::Branch(_) if cost.work > 0 => ", which go different ways".to_owned(),
         SiteKind::Branch(_) => ", which all go one way".to_owned(),
         _ => String::new(),

@@ -9,7 +9,7 @@ use crate::selection::{Choice, findings_and_notes};
 use crate::side::Shown;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
 use crate::widgets::pane::{badge, within};
-use crate::widgets::text::{paragraph, prose, styled};
+use crate::widgets::text::{paragraph, prose, section, styled};
 
 /// Bugs and waste differ in shape as well as in colour.
 pub fn mark(palette: &Palette, kind: Kind) -> (&'static str, Color32) {
@@ -65,11 +65,6 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
             }
         });
     });
-}
-
-pub fn section(ui: &mut Ui, title: &str) {
-    ui.add_space(GAP);
-    ui.label(styled(title, theme::strong(SMALL + 1.0), Palette::of(ui).weak));
 }
 
 fn list(ui: &mut Ui, shown: &Shown, name: &str) -> Option<usize> {

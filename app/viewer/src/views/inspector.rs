@@ -2,17 +2,17 @@
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Align, Align2, Button, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
-use lanescope_analysis::views::{Element, Event, Request};
+use lanescope_analysis::views::{Element, Event, History, Request};
 use lanescope_analysis::{Witness, words};
-use lanescope_trace::{Address, SiteKind};
+use lanescope_trace::{Access, Address, SiteKind, Space};
 
-use super::source::{ROW_HEIGHT, whole_rows};
 use super::{Rooms, Scene, View, ViewState, describe};
 use crate::selection::Choice;
 use crate::side::Shown;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
 use crate::widgets::menu::switch;
 use crate::widgets::pane::within;
+use crate::widgets::rows::{ROW_HEIGHT, shade, whole_rows};
 use crate::widgets::text::{self, prose};
 
 /// The element that is listed, unless it is the item.
@@ -23,62 +23,19 @@ pub fn subject(shown: &Shown, state: &ViewState) -> Option<Element> {
 pub fn show(ui: &mut Ui, scene: &mut Scene, rooms: Rooms) {
     for &(side, rect) in rooms {
         let has_element = scene.sides[side].selection.element.is_some();
-        let body = scene.pane(
-            ui,
-            rect,
-            View::Inspector,
-            "Inspector",
-            Some(side).filter(|_| rooms.len() > 1),
-            |ui, scene| {
-                let of_item = &mut scene.state.inspects_item;
-                if has_element {
-                    *of_item ^= switch(
-                        ui,
-                        "Item's history",
-                        *of_item,
-                        "List what the item did, in place of who touched the element",
-                    );
-                }
-            },
-        );
+        let named = Some(side).filter(|_| rooms.len() > 1);
+        let body = scene.pane(ui, rect, View::Inspector, "Inspector", named, |ui, scene| {
+            let help = "List what the item did, in place of who touched the element";
+            let of_item = &mut scene.state.inspects_item;
+            *of_item ^= has_element && switch(ui, "Item's history", *of_item, help);
+        });
         let element = subject(scene.sides[side], scene.state);
         let history = scene.sides[side].history(scene.pace, element);
         let (shown, name) = (&*scene.sides[side], scene.name("Inspector", side));
         let choice = within(ui, body, &name, |ui| {
             let side_of_race = race(ui, shown);
-            let (launch, (group, item), Some(history)) = (shown.launch(), shown.item(), history)
-            else {
-                return side_of_race;
-            };
-            let mut caption = match element {
-                Some(element) => format!(
-                    "`{}` is touched {}",
-                    element.name(launch),
-                    if history.count == 1 {
-                        "once".to_owned()
-                    } else {
-                        words::counted(history.count, "time")
-                    }
-                ),
-                None => format!(
-                    "{}: {}",
-                    text::capitalised(&words::item(&launch.info.geometry, group, item)),
-                    words::counted(history.count, "step")
-                ),
-            };
-            if element
-                .and_then(|element| launch.object(element.object))
-                .is_some_and(|object| object.space == lanescope_trace::Space::Local)
-            {
-                caption += &format!(" in {}", describe::group(launch, group));
-            } else if element.is_some() && launch.is_sampled() {
-                caption += " in the sample";
-            }
-            if history.count > history.events.len() as u64 {
-                caption +=
-                    &format!("; these are the first {}", words::count(history.events.len() as u64));
-            }
-            text::line(ui, &caption, Palette::of(ui).text);
+            let Some(history) = history else { return side_of_race };
+            text::line(ui, &caption(shown, element, &history), Palette::of(ui).text);
             let list =
                 List { shown, events: &history.events, of_element: element.is_some(), name: &name };
             let place = shown.cursor.map(|cursor| (cursor, history.events.len()));
@@ -87,6 +44,30 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rooms: Rooms) {
         });
         scene.choose(side, choice.map(Choice::Event));
     }
+}
+
+fn caption(shown: &Shown, element: Option<Element>, history: &History) -> String {
+    let (launch, (group, item), listed) =
+        (shown.launch(), shown.item(), history.events.len() as u64);
+    let mut caption = match element.map(|element| element.name(launch)) {
+        Some(name) if history.count == 1 => format!("`{name}` is touched once"),
+        Some(name) => format!("`{name}` is touched {}", words::counted(history.count, "time")),
+        None => format!(
+            "{}: {}",
+            text::capitalised(&words::item(&launch.info.geometry, group, item)),
+            words::counted(history.count, "step")
+        ),
+    };
+    let object = element.and_then(|element| launch.object(element.object));
+    if object.is_some_and(|object| object.space == Space::Local) {
+        caption += &format!(" in {}", describe::group(launch, group));
+    } else if element.is_some() && launch.is_sampled() {
+        caption += " in the sample";
+    }
+    if history.count > listed {
+        caption += &format!("; these are the first {}", words::count(listed));
+    }
+    caption
 }
 
 /// A button for each side of the selected race.
@@ -179,38 +160,23 @@ impl List<'_> {
     fn remark(&self, Event { witness, value }: Event) -> Option<(String, bool)> {
         let (shown, launch, kind) =
             (self.shown, self.shown.launch(), witness.site(self.shown.launch()).kind);
-        let is_outside = |access: lanescope_trace::Access| {
-            launch
-                .object(Address(value).object())
-                .is_some_and(|object| !object.holds(Address(value).offset(), access.span))
+        let is_outside = |access: Access| {
+            let object = launch.object(Address(value).object());
+            object.is_some_and(|object| !object.holds(Address(value).offset(), access.span))
         };
-        let fault = match kind {
-            _ if shown
-                .selection
-                .race(&shown.analysis)
-                .is_some_and(|race| race.contains(&witness)) =>
-            {
-                "race"
-            }
-            SiteKind::Access(access) if is_outside(access) => "out of bounds",
-            SiteKind::Assert if value == 0 => "fails",
-            _ => {
-                let cost = Request::new(launch, &shown.analysis.model, witness).cost;
-                return match kind {
-                    SiteKind::Access(access) if cost.excess > 0 => {
-                        let unit = if access.space == lanescope_trace::Space::Global {
-                            "sector"
-                        } else {
-                            "pass"
-                        };
-                        Some((words::counted(cost.work, unit), false))
-                    }
-                    SiteKind::Branch(_) if cost.work > 0 => Some(("diverges".to_owned(), false)),
-                    _ => None,
-                };
-            }
-        };
-        Some((fault.to_owned(), true))
+        let race = shown.selection.race(&shown.analysis);
+        let cost = || Request::new(launch, &shown.analysis.model, witness).cost;
+        let fault = |fault: &str| Some((fault.to_owned(), true));
+        match kind {
+            _ if race.is_some_and(|race| race.contains(&witness)) => fault("race"),
+            SiteKind::Access(access) if is_outside(access) => fault("out of bounds"),
+            SiteKind::Assert if value == 0 => fault("fails"),
+            SiteKind::Access(access) => Some(cost())
+                .filter(|cost| cost.excess > 0)
+                .map(|cost| (words::counted(cost.work, describe::unit_of_work(access)), false)),
+            SiteKind::Branch(_) if cost().work > 0 => Some(("diverges".to_owned(), false)),
+            _ => None,
+        }
     }
 
     /// Says whether it was clicked.
@@ -220,13 +186,7 @@ impl List<'_> {
             ui.allocate_exact_size(vec2(ui.available_width(), ROW_HEIGHT), Sense::click());
         let (painter, site, words) = (ui.painter(), witness.site(launch), self.words(event));
         let is_current = self.shown.cursor.is_some_and(|cursor| cursor.step == witness.step);
-        if is_current || response.hovered() {
-            painter.rect_filled(
-                rect,
-                3.0,
-                if is_current { palette.selected } else { palette.raised },
-            );
-        }
+        shade(ui, rect, &response, is_current);
         for (number, x) in [(witness.ordinal(launch), 30.0), (site.at.line as usize, 62.0)] {
             painter.text(
                 rect.left_center() + vec2(x, 0.0),

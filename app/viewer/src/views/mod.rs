@@ -39,7 +39,7 @@ use crate::selection::Choice;
 use crate::side::Shown;
 use crate::widgets::heatmap::Canvas;
 use crate::widgets::menu::switch;
-use crate::widgets::pane::{Heading, pane};
+use crate::widgets::pane::{Heading, LETTERS, pane};
 
 /// Each side that is to be drawn, with its room.
 pub type Rooms<'a> = &'a [(usize, Rect)];
@@ -117,11 +117,7 @@ impl Scene<'_> {
 
     /// The name of a side's widget, for screen readers and tests.
     fn name(&self, widget: &str, side: usize) -> String {
-        if self.sides.len() > 1 {
-            format!("{widget} {}", ["A", "B"][side])
-        } else {
-            widget.to_owned()
-        }
+        if self.sides.len() > 1 { format!("{widget} {}", LETTERS[side]) } else { widget.to_owned() }
     }
 
     /// An answer from each side.

@@ -4,10 +4,11 @@ use eframe::egui::accesskit::Role;
 use eframe::egui::{Align2, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
 use super::highlight::Highlighted;
-use super::source::{ROW_HEIGHT, whole_rows};
+
 use crate::live::{Problem, Row};
 use crate::theme::{self, BODY, Palette};
 use crate::widgets::pane::{Heading, pane, within};
+use crate::widgets::rows::{ROW_HEIGHT, whole_rows};
 use crate::widgets::text::{self, prose};
 
 const GUTTER: f32 = 44.0;

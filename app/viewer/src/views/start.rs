@@ -7,12 +7,11 @@ use eframe::egui::{
     Button, Frame, Rect, ScrollArea, Sense, Stroke, Ui, UiBuilder, WidgetInfo, vec2,
 };
 
-use super::findings::section;
 use crate::Example;
 use crate::commands::{Action, Command};
 use crate::theme::{self, BODY, GAP, Palette};
 use crate::widgets::pane::within;
-use crate::widgets::text::{capitalised, paragraph, styled};
+use crate::widgets::text::{capitalised, paragraph, section, styled};
 
 pub fn show(ui: &mut Ui, examples: &[Example], recent: &[PathBuf]) -> Option<Action> {
     let (palette, room, mut action) = (Palette::of(ui), ui.max_rect(), None);

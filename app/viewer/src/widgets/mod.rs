@@ -7,6 +7,7 @@ pub mod legend;
 pub mod menu;
 pub mod pane;
 pub mod plane;
+pub mod rows;
 pub mod scale;
 pub mod table;
 pub mod text;

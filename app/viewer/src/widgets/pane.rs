@@ -7,6 +7,9 @@ use eframe::egui::{
 use super::text::styled;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
 
+/// Of the two sides.
+pub const LETTERS: [&str; 2] = ["A", "B"];
+
 /// Runs `contents` in a part of the window that it cannot leave.
 pub fn within<R>(
     ui: &mut Ui,
@@ -101,7 +104,7 @@ pub fn badge(ui: &mut Ui, side: usize) {
     ui.painter().text(
         rect.center(),
         eframe::egui::Align2::CENTER_CENTER,
-        ["A", "B"][side],
+        LETTERS[side],
         theme::strong(SMALL),
         palette.pane,
     );

@@ -3,6 +3,7 @@
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Color32, FontId, Rect, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
 
+use super::rows::shade;
 use super::text;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
 
@@ -58,59 +59,38 @@ impl Table<'_> {
             &titles,
             Some(theme::strong(SMALL + 1.0)),
         );
-        ScrollArea::vertical().auto_shrink(false).show_rows(
-            ui,
-            ROW_HEIGHT,
-            self.rows,
-            |ui, range| {
-                for index in range {
-                    let (rect, response) =
-                        ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
-                    let Row { name, cells, bars, is_selected } = row(index);
-                    if is_selected || response.hovered() {
-                        ui.painter().rect_filled(
-                            rect,
-                            3.0,
-                            if is_selected { palette.selected } else { palette.raised },
-                        );
-                    }
-                    let room = self.write(ui, rect, (&name, palette.text), &cells, None);
-                    for (place, &(share, colour)) in bars.iter().rev().enumerate() {
-                        let corner = rect.left_bottom() + vec2(4.0, -3.0 - 2.0 * place as f32);
-                        ui.painter().rect_filled(
-                            Rect::from_min_size(corner, vec2(room * share, 2.0)),
-                            0.0,
-                            colour,
-                        );
-                    }
-                    let described = || {
-                        self.columns
-                            .iter()
-                            .zip(&cells)
-                            .map(|(column, (cell, _))| format!("{}: {cell}", column.title))
-                    };
-                    response.widget_info(|| {
-                        let label = format!(
-                            "{} {name}; {}",
-                            self.title,
-                            described().collect::<Vec<_>>().join("; ")
-                        );
-                        WidgetInfo::selected(Role::Button, true, is_selected, label)
-                    });
-                    if response.hovered() {
-                        text::tooltip(
-                            &response,
-                            &[format!("`{name}`")]
-                                .into_iter()
-                                .chain(described())
-                                .collect::<Vec<_>>(),
-                        );
-                    }
-                    clicked = clicked.or(response.clicked().then_some(index));
-                }
-            },
-        );
+        let area = ScrollArea::vertical().auto_shrink(false);
+        area.show_rows(ui, ROW_HEIGHT, self.rows, |ui, range| {
+            clicked = range.filter(|&index| self.row(ui, row(index), width)).last();
+        });
         clicked
+    }
+
+    /// Says whether it was clicked.
+    fn row(&self, ui: &mut Ui, Row { name, cells, bars, is_selected }: Row, width: f32) -> bool {
+        let (rect, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
+        shade(ui, rect, &response, is_selected);
+        let room = self.write(ui, rect, (&name, Palette::of(ui).text), &cells, None);
+        for (place, &(share, colour)) in bars.iter().rev().enumerate() {
+            let corner = rect.left_bottom() + vec2(4.0, -3.0 - 2.0 * place as f32);
+            ui.painter().rect_filled(
+                Rect::from_min_size(corner, vec2(room * share, 2.0)),
+                0.0,
+                colour,
+            );
+        }
+        let described = || {
+            let each = self.columns.iter().zip(&cells);
+            Vec::from_iter(each.map(|(column, (cell, _))| format!("{}: {cell}", column.title)))
+        };
+        response.widget_info(|| {
+            let label = format!("{} {name}; {}", self.title, described().join("; "));
+            WidgetInfo::selected(Role::Button, true, is_selected, label)
+        });
+        if response.hovered() {
+            text::tooltip(&response, &[vec![format!("`{name}`")], described()].concat());
+        }
+        response.clicked()
     }
 
     /// Gives the width of the name's column.

@@ -7,7 +7,7 @@ use eframe::egui::{
     Align, Color32, FontId, Galley, Label, Painter, Rect, Response, RichText, TextFormat, Ui,
 };
 
-use crate::theme::{self, BODY, Palette, SMALL};
+use crate::theme::{self, BODY, GAP, Palette, SMALL};
 
 pub fn prose(text: &str, size: f32, colour: Color32) -> LayoutJob {
     let mut job = LayoutJob::default();
@@ -28,6 +28,11 @@ pub fn prose(text: &str, size: f32, colour: Color32) -> LayoutJob {
 
 pub fn paragraph(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     ui.add(Label::new(prose(text, BODY - 0.5, colour)).wrap())
+}
+
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(GAP);
+    ui.label(styled(title, theme::strong(SMALL + 1.0), Palette::of(ui).weak));
 }
 
 /// One line, cut short if it must be; hovering shows it whole.

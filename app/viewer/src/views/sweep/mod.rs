@@ -13,7 +13,7 @@ use crate::Opened;
 use crate::cached::{Pace, Same};
 use crate::theme::Palette;
 use crate::widgets::menu::pick;
-use crate::widgets::pane::{divide, split, within};
+use crate::widgets::pane::{LETTERS, divide, split, within};
 use crate::widgets::table::{Column, Row, Table};
 use crate::widgets::text;
 
@@ -152,7 +152,7 @@ fn points(
         };
         let cells = vec![
             side.map_or((String::new(), palette.text), |side| {
-                (["A", "B"][side].to_owned(), palette.sides[side])
+                (LETTERS[side].to_owned(), palette.sides[side])
             }),
             (value.map_or("–".to_owned(), |value| amount(quantity, value)), palette.text),
             (

@@ -6,6 +6,7 @@ use lanescope_analysis::sweep::{Quantity, Results};
 use super::{amount, name};
 use crate::theme::{self, GAP, Palette, SMALL};
 use crate::widgets::chart::{self, Scaled};
+use crate::widgets::pane::LETTERS;
 use crate::widgets::text;
 
 /// With more lines than this, their names would crowd out the plot.
@@ -122,7 +123,7 @@ pub fn show(
             painter.text(
                 pos2(at.x + GAP, at.y - GAP),
                 Align2::LEFT_BOTTOM,
-                ["A", "B"][side],
+                LETTERS[side],
                 theme::strong(SMALL + 1.0),
                 palette.sides[side],
             );

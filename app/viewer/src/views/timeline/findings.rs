@@ -11,8 +11,8 @@ use crate::program::Insight;
 use crate::theme::{GAP, Palette};
 use crate::views::Scene;
 use crate::views::card::{Card, Detail};
-use crate::views::findings::{mark, section};
-use crate::widgets::text::{self, paragraph};
+use crate::views::findings::mark;
+use crate::widgets::text::{self, paragraph, section};
 
 /// Of findings, and of devices.
 const MOST_LISTED: usize = 64;

@@ -1,5 +1,6 @@
 //! The timeline view: what a whole program did, on its threads and queues.
 
+mod bars;
 mod clock;
 mod details;
 mod findings;
@@ -18,11 +19,10 @@ use lanescope_trace::timeline::CommandKind;
 pub use clock::Clock;
 pub use pair::compared;
 
-use super::findings::section;
 use super::{Scene, View};
 use crate::commands::{Action, Command};
 use crate::theme::Palette;
-use crate::widgets::pane::{Heading, divide, pane, split, within};
+use crate::widgets::pane::{Heading, LETTERS, divide, pane, split, within};
 use crate::widgets::{legend, text};
 use graph::GraphState;
 use pair::Compared;
@@ -131,7 +131,7 @@ fn show_findings(ui: &mut Ui, scene: &mut Scene, rect: Rect, compared: Option<&C
             }
             for side in 0..scene.programs.len() {
                 if is_pair {
-                    section(ui, ["Findings in A", "Findings in B"][side]);
+                    text::section(ui, ["Findings in A", "Findings in B"][side]);
                 }
                 let action = findings::list(ui, scene, side);
                 scene.ask(action);
@@ -205,7 +205,7 @@ fn show_tracks(
         }
     });
     let name = if scene.programs.len() > 1 {
-        format!("Tracks {}", ["A", "B"][side])
+        format!("Tracks {}", LETTERS[side])
     } else {
         "Tracks".to_owned()
     };

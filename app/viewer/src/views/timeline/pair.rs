@@ -13,7 +13,7 @@ use crate::cached::{Pace, Same};
 use crate::program::Program;
 use crate::theme::{self, BODY, GAP, Palette};
 use crate::views::Joint;
-use crate::widgets::pane::badge;
+use crate::widgets::pane::{LETTERS, badge};
 use crate::widgets::table::{Column, Row, Table};
 use crate::widgets::text::{self, paragraph};
 
@@ -54,7 +54,7 @@ pub fn verdict(ui: &mut Ui, programs: &[Program], comparison: &ProgramComparison
             .collect();
         stacked(
             ui,
-            ["A", "B"][side],
+            LETTERS[side],
             &parts,
             comparison.duration_ns[0].max(comparison.duration_ns[1]),
         );

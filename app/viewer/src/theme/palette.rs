@@ -1,44 +1,10 @@
-//! Every colour, font and spacing.
+//! The colours of the two themes, by what they mean.
 
-use eframe::egui::{
-    self, Color32, Context, FontData, FontDefinitions, FontFamily, FontId, Stroke, TextStyle, Ui,
-    Visuals, vec2,
-};
+use eframe::egui::{Color32, Context, Stroke, Ui, Visuals};
 use lanescope_trace::timeline::CommandKind;
-use lanescope_trace::{Op, SiteKind, Space, named_enum};
+use lanescope_trace::{Op, SiteKind, Space};
 
-named_enum! {
-    pub enum Theme {
-        Light = "light",
-        Dark = "dark",
-    }
-}
-
-impl Theme {
-    pub(crate) fn of(ctx: &Context) -> Self {
-        if ctx.theme() == egui::Theme::Dark { Self::Dark } else { Self::Light }
-    }
-
-    pub(crate) fn apply(self, ctx: &Context) {
-        ctx.set_theme(if self == Self::Dark { egui::Theme::Dark } else { egui::Theme::Light });
-    }
-}
-
-pub const GAP: f32 = 8.0;
-pub const BODY: f32 = 13.0;
-pub const SMALL: f32 = 11.0;
-
-pub fn text(size: f32) -> FontId {
-    FontId::proportional(size)
-}
-
-pub fn strong(size: f32) -> FontId {
-    FontId::new(size, FontFamily::Name("strong".into()))
-}
-
-pub fn code(size: f32) -> FontId {
-    FontId::monospace(size - 1.0)
-}
+use super::Theme;
 
 /// Hues are from the Okabe-Ito set, which colour-blind readers can tell apart.
 pub struct Palette {
@@ -86,7 +52,7 @@ const fn hex(rgb: u32) -> Color32 {
     Color32::from_rgb((rgb >> 16) as u8, (rgb >> 8) as u8, rgb as u8)
 }
 
-const LIGHT: Palette = Palette {
+pub(super) const LIGHT: Palette = Palette {
     window: hex(0xeef0f3),
     pane: hex(0xffffff),
     raised: hex(0xf4f5f7),
@@ -120,7 +86,7 @@ const LIGHT: Palette = Palette {
     gradient_range: [0.3, 0.92],
 };
 
-const DARK: Palette = Palette {
+pub(super) const DARK: Palette = Palette {
     window: hex(0x0f1114),
     pane: hex(0x191c21),
     raised: hex(0x23272e),
@@ -258,7 +224,7 @@ impl Palette {
         }
     }
 
-    fn visuals(&self, mut visuals: Visuals) -> Visuals {
+    pub(super) fn visuals(&self, mut visuals: Visuals) -> Visuals {
         (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =
             (self.window, self.pane, self.pane);
         (visuals.faint_bg_color, visuals.window_stroke) =
@@ -285,49 +251,4 @@ impl Palette {
 fn along(gradient: &colorous::Gradient, [low, high]: [f64; 2], share: f32) -> Color32 {
     let colour = gradient.eval_continuous(low + (high - low) * f64::from(share.clamp(0.0, 1.0)));
     Color32::from_rgb(colour.r, colour.g, colour.b)
-}
-
-pub fn install(ctx: &Context) {
-    let mut fonts = FontDefinitions::default();
-    let (plain, fixed) = (
-        fonts.families[&FontFamily::Proportional].clone(),
-        fonts.families[&FontFamily::Monospace].clone(),
-    );
-    let own: [(_, _, &[u8]); 2] = [
-        (
-            FontFamily::Proportional,
-            "inter",
-            include_bytes!("../../../assets/fonts/Inter-Regular.otf"),
-        ),
-        (
-            strong(BODY).family,
-            "inter-strong",
-            include_bytes!("../../../assets/fonts/Inter-SemiBold.otf"),
-        ),
-    ];
-    for (family, name, bytes) in own {
-        fonts.font_data.insert(name.to_owned(), FontData::from_static(bytes).into());
-        // The fixed font has the shapes and arrows that Inter lacks.
-        fonts
-            .families
-            .insert(family, [&[name.to_owned()], &plain[..1], &fixed[..1], &plain[1..]].concat());
-    }
-    ctx.set_fonts(fonts);
-    ctx.set_visuals_of(egui::Theme::Light, LIGHT.visuals(Visuals::light()));
-    ctx.set_visuals_of(egui::Theme::Dark, DARK.visuals(Visuals::dark()));
-    ctx.all_styles_mut(|style| {
-        style.text_styles = [
-            (TextStyle::Small, text(SMALL)),
-            (TextStyle::Body, text(BODY)),
-            (TextStyle::Button, text(BODY)),
-            (TextStyle::Heading, text(20.0)),
-            (TextStyle::Monospace, code(BODY)),
-        ]
-        .into();
-        (style.spacing.item_spacing, style.spacing.button_padding) =
-            (vec2(GAP, GAP / 2.0), vec2(GAP, 3.0));
-        style.interaction.selectable_labels = false;
-        style.interaction.tooltip_delay = 0.15;
-        style.interaction.show_tooltips_only_when_still = false;
-    });
 }

@@ -1,0 +1,54 @@
+//! Every colour, font and spacing.
+
+mod fonts;
+mod palette;
+
+use eframe::egui::{self, Context, TextStyle, Visuals, vec2};
+use lanescope_trace::named_enum;
+
+pub use fonts::{code, strong, text};
+pub use palette::Palette;
+
+use palette::{DARK, LIGHT};
+
+named_enum! {
+    pub enum Theme {
+        Light = "light",
+        Dark = "dark",
+    }
+}
+
+impl Theme {
+    pub(crate) fn of(ctx: &Context) -> Self {
+        if ctx.theme() == egui::Theme::Dark { Self::Dark } else { Self::Light }
+    }
+
+    pub(crate) fn apply(self, ctx: &Context) {
+        ctx.set_theme(if self == Self::Dark { egui::Theme::Dark } else { egui::Theme::Light });
+    }
+}
+
+pub const GAP: f32 = 8.0;
+pub const BODY: f32 = 13.0;
+pub const SMALL: f32 = 11.0;
+
+pub fn install(ctx: &Context) {
+    fonts::install(ctx);
+    ctx.set_visuals_of(egui::Theme::Light, LIGHT.visuals(Visuals::light()));
+    ctx.set_visuals_of(egui::Theme::Dark, DARK.visuals(Visuals::dark()));
+    ctx.all_styles_mut(|style| {
+        style.text_styles = [
+            (TextStyle::Small, text(SMALL)),
+            (TextStyle::Body, text(BODY)),
+            (TextStyle::Button, text(BODY)),
+            (TextStyle::Heading, text(20.0)),
+            (TextStyle::Monospace, code(BODY)),
+        ]
+        .into();
+        (style.spacing.item_spacing, style.spacing.button_padding) =
+            (vec2(GAP, GAP / 2.0), vec2(GAP, 3.0));
+        style.interaction.selectable_labels = false;
+        style.interaction.tooltip_delay = 0.15;
+        style.interaction.show_tooltips_only_when_still = false;
+    });
+}

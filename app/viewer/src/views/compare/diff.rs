@@ -1,0 +1,101 @@
+//! The source diff, with each line's heat on both sides.
+
+use eframe::egui::accesskit::Role;
+use eframe::egui::{Align2, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use lanescope_analysis::Line;
+use lanescope_analysis::compare::{Comparison, Edit};
+
+use crate::selection::Choice;
+use crate::theme::{self, BODY, GAP, Palette, SMALL};
+use crate::views::highlight::Highlighted;
+use crate::views::line_heat::LineHeat;
+use crate::views::source::measure_menu;
+use crate::views::{Scene, View};
+use crate::widgets::pane::{LETTERS, within};
+use crate::widgets::rows::{ROW_HEIGHT, whole_rows};
+use crate::widgets::{legend, text};
+
+/// The width of a side's heat.
+const CELL: f32 = 46.0;
+
+pub fn show(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect) {
+    let body = scene.pane(ui, rect, View::Compare, "Source diff", None, |ui, scene| {
+        measure_menu(ui, scene.measure)
+    });
+    let heat = LineHeat::new(scene, false);
+    within(ui, body, "diff", |ui| {
+        for setting in comparison.settings.iter().take(6) {
+            text::line(ui, &format!("`{setting}`"), Palette::of(ui).text);
+        }
+        let room = legend::row(ui, |ui| heat.legend(ui, "in A and in B"));
+        within(ui, whole_rows(room), "rows", |ui| rows(ui, scene, comparison, &heat));
+    });
+}
+
+fn rows(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, heat: &LineHeat) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let (_, heading) = ui.allocate_space(vec2(ui.available_width(), ROW_HEIGHT));
+    for (side, letter) in LETTERS.into_iter().enumerate() {
+        let at = heading.left_center() + vec2(CELL * (side as f32 + 0.5), 0.0);
+        let colour = Palette::of(ui).sides[side];
+        ui.painter().text(at, Align2::CENTER_CENTER, letter, theme::strong(SMALL + 1.0), colour);
+    }
+    let longest = comparison.diff.iter().map(|row| row.text.len()).max().unwrap_or(0);
+    let width = ui.available_width().max(2.0 * CELL + 56.0 + 7.3 * longest as f32);
+    let mut area = ScrollArea::both().auto_shrink(false);
+    if !std::mem::replace(&mut scene.state.diff_is_placed, true) {
+        let in_sight = (ui.available_height() / ROW_HEIGHT) as usize;
+        let top = first_row(comparison, scene.sides[0].selection.filter.line, in_sight);
+        area = area.vertical_scroll_offset(top.saturating_sub(1) as f32 * ROW_HEIGHT);
+    }
+    area.show_rows(ui, ROW_HEIGHT, comparison.diff.len(), |ui, range| {
+        for own in &comparison.diff[range] {
+            row(ui, scene, (own.edit, own.lines, &own.text), heat, width);
+        }
+    });
+}
+
+/// The first edit, unless that leaves A's selected line out of sight.
+fn first_row(comparison: &Comparison, selected: Option<Line>, in_sight: usize) -> usize {
+    let first_edit = comparison.diff.iter().position(|row| row.edit != Edit::Same).unwrap_or(0);
+    let row =
+        selected.and_then(|line| comparison.diff.iter().position(|row| row.lines[0] == Some(line)));
+    row.map_or(first_edit, |row| first_edit.clamp((row + 4).saturating_sub(in_sight).min(row), row))
+}
+
+fn row(
+    ui: &mut Ui,
+    scene: &mut Scene,
+    (edit, lines, code): (Edit, [Option<Line>; 2], &str),
+    heat: &LineHeat,
+    width: f32,
+) {
+    let (rect, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
+    let (palette, painter, side) =
+        (Palette::of(ui), ui.painter(), usize::from(edit != Edit::Removed));
+    let (sign, colour) = match edit {
+        Edit::Same => ("", palette.pane),
+        Edit::Removed => ("−", palette.bug),
+        Edit::Added => ("+", palette.good),
+    };
+    let is_selected = lines[side] == scene.sides[side].selection.filter.line;
+    let fill = match is_selected && edit == Edit::Same {
+        true => palette.selected,
+        false => palette.pane.lerp_to_gamma(colour, if is_selected { 0.3 } else { 0.13 }),
+    };
+    painter.rect_filled(rect.with_min_x(rect.left() + 2.0 * CELL), 0.0, fill);
+    for (side, line) in (0..2).filter_map(|side| Some((side, lines[side]?))) {
+        let corner = rect.min + vec2(CELL * side as f32, 0.0);
+        heat.cell(ui, Rect::from_min_size(corner, vec2(CELL - 2.0, ROW_HEIGHT)), side, line);
+    }
+    let at = |gaps: f32| rect.left_center() + vec2(2.0 * CELL + 30.0 + GAP * gaps, 0.0);
+    let number = lines[side].map_or(0, |line| line.number);
+    painter.text(at(0.0), Align2::RIGHT_CENTER, number, theme::code(BODY), palette.faint);
+    painter.text(at(1.25), Align2::CENTER_CENTER, sign, theme::strong(BODY), colour);
+    let galley = painter.layout_job(Highlighted::new(code, &mut false).layout(palette, false));
+    painter.galley(at(2.5) - vec2(0.0, galley.size().y / 2.0), galley, palette.text);
+    response.widget_info(|| {
+        WidgetInfo::selected(Role::Button, true, is_selected, format!("Diff {sign}{number}"))
+    });
+    scene.choose(side, response.clicked().then_some(Choice::Line(lines[side])));
+}

@@ -1,0 +1,186 @@
+//! A program's commands as bars, with arrows from each call to its run.
+
+use eframe::egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, pos2, vec2};
+use lanescope_analysis::views::Schedule;
+use lanescope_trace::timeline::{CommandId, Span, Tracing};
+
+use super::clock::Ruler;
+use crate::program::{Insight, Program};
+use crate::theme::{self, Palette, SMALL};
+use crate::widgets::text;
+
+/// With more runs than this in sight, only the selected one has an arrow.
+const MOST_ARROWS: usize = 120;
+
+pub struct Bars<'a> {
+    pub program: &'a Program,
+    pub schedule: &'a Schedule,
+    pub insight: Option<&'a Insight>,
+    pub palette: &'static Palette,
+    pub painter: Painter,
+    pub ruler: Ruler,
+    pub field: Rect,
+    /// Of the first row, which may be scrolled out of the field.
+    pub top: f32,
+    pub row_height: f32,
+}
+
+impl Bars<'_> {
+    fn visible(&self) -> std::ops::Range<usize> {
+        let row =
+            |y: f32| (((y - self.top) / self.row_height) as usize).min(self.schedule.rows.len());
+        row(self.field.top())..row(self.field.bottom() + self.row_height)
+    }
+
+    /// A bar is never too thin to see.
+    fn rect(&self, (row, span): (usize, Span)) -> Rect {
+        let (left, middle) =
+            (self.ruler.x(span.start), self.top + (row as f32 + 0.5) * self.row_height);
+        let half = (self.row_height / 2.0 - 1.5).min(12.0);
+        Rect::from_x_y_ranges(
+            left..=self.ruler.x(span.end).max(left + 1.5),
+            middle - half..=middle + half,
+        )
+    }
+
+    pub fn at(&self, point: Pos2) -> Option<CommandId> {
+        let (row, time) =
+            (((point.y - self.top) / self.row_height) as usize, self.ruler.time(point.x));
+        // A traced launch can be hit among many others that share its pixel.
+        let is_hit = |&id: &CommandId| {
+            let bar = self.schedule.main_bar(&self.program.timeline, id).filter(|bar| bar.0 == row);
+            bar.map(|bar| self.rect(bar))
+                .is_some_and(|rect| rect.width() < 6.0 && (rect.center().x - point.x).abs() <= 4.0)
+        };
+        let nearest =
+            || Some(self.schedule.rows.get(row)?.near(time, 4.0 * self.ruler.per_point())?.command);
+        self.schedule.chosen.iter().copied().find(is_hit).or_else(nearest)
+    }
+
+    pub fn draw(&self, hovered: Option<CommandId>) {
+        let runs: Vec<_> = self.visible().flat_map(|row| self.row(row)).collect();
+        if runs.len() <= MOST_ARROWS {
+            runs.into_iter()
+                .for_each(|id| self.enqueue_arrow(id, Stroke::new(1.0, self.palette.faint)));
+        }
+        self.mark_chosen();
+        hovered.into_iter().for_each(|id| self.single_out(id, self.palette.text));
+        self.program.selected.into_iter().for_each(|id| self.single_out(id, self.palette.accent));
+    }
+
+    /// Gives the commands whose runs it drew.
+    fn row(&self, index: usize) -> Vec<CommandId> {
+        let (palette, row, involves) =
+            (self.palette, &self.schedule.rows[index], self.program.involves(self.insight));
+        // Thin bars of one colour that touch are drawn as one.
+        let mut drawn = Vec::<(Rect, Color32, Option<&str>)>::new();
+        let (mut critical, mut runs) = (Vec::<Rect>::new(), Vec::new());
+        for bar in row.sampled(self.ruler.times, self.ruler.per_point()) {
+            let (command, rect) =
+                (self.program.timeline.command(bar.command), self.rect((index, bar.span)));
+            let is_run = command.run.is_some() && command.queue == Some(row.track);
+            runs.extend(is_run.then_some(bar.command));
+            let mut fill = if command.failure.is_some() {
+                palette.bug
+            } else {
+                palette.command(command.kind).0
+            };
+            // The call that hands work to a queue is paler than the work.
+            if !is_run && command.run.is_some() {
+                fill = fill.lerp_to_gamma(palette.pane, 0.45);
+            }
+            let fill = palette.dimmed(fill, involves(bar.command));
+            if is_run && self.insight.is_some_and(|own| own.tasks.is_critical(bar.command)) {
+                match critical.last_mut() {
+                    Some(last) if last.right() >= rect.left() => *last = last.union(rect),
+                    _ => critical.push(rect),
+                }
+            }
+            match drawn.last_mut() {
+                _ if rect.width() >= 4.0 => {
+                    drawn.push((rect.with_max_x(rect.right() - 0.7), fill, Some(&command.name)))
+                }
+                Some((last, colour, None)) if *colour == fill && last.right() >= rect.left() => {
+                    *last = last.union(rect)
+                }
+                _ => drawn.push((rect, fill, None)),
+            }
+        }
+        for rect in critical {
+            self.painter.hline(rect.x_range(), rect.bottom() + 1.5, Stroke::new(2.0, palette.text));
+        }
+        drawn.into_iter().for_each(|(rect, fill, name)| self.bar(rect, fill, name));
+        runs
+    }
+
+    fn bar(&self, rect: Rect, fill: Color32, name: Option<&str>) {
+        let rect = rect.intersect(self.field.expand(4.0));
+        self.painter.rect_filled(rect, if name.is_some() { 2.0 } else { 0.0 }, fill);
+        let (room, ink) = (rect.intersect(self.field).x_range().shrink(4.0), self.palette.on(fill));
+        if let Some(name) = name.filter(|_| room.span() >= 26.0) {
+            let galley = text::fitted(&self.painter, name, theme::text(SMALL), ink, room.span());
+            self.painter.galley(
+                pos2(room.min, rect.center().y - galley.size().y / 2.0),
+                galley,
+                ink,
+            );
+        }
+    }
+
+    fn mark_chosen(&self) {
+        for &id in &self.schedule.chosen {
+            let Some(bar) = self.schedule.main_bar(&self.program.timeline, id) else { continue };
+            let rect = self.rect(bar).intersect(self.field);
+            let is_traced = matches!(self.program.timeline.command(id).tracing, Tracing::Traced(_));
+            if rect.is_positive() {
+                let (fill, rim) = if is_traced {
+                    (self.palette.text, self.palette.pane)
+                } else {
+                    (self.palette.pane, self.palette.bug)
+                };
+                self.painter.circle(rect.center_bottom(), 3.5, fill, Stroke::new(1.3, rim));
+            }
+        }
+    }
+
+    fn arrow(&self, from: Pos2, to: Pos2, stroke: Stroke) {
+        let along = (to - from).normalized();
+        self.painter.line_segment([from, to - along * 4.0], stroke);
+        let head =
+            [to, to - along * 6.0 + along.rot90() * 2.6, to - along * 6.0 - along.rot90() * 2.6];
+        self.painter.add(Shape::convex_polygon(head.into(), stroke.color, Stroke::NONE));
+    }
+
+    fn enqueue_arrow(&self, id: CommandId, stroke: Stroke) {
+        if let [Some(call), Some(run)] =
+            self.schedule.bars(&self.program.timeline, id).map(|bar| Some(self.rect(bar?)))
+        {
+            match call.top() < run.top() {
+                true => self.arrow(call.left_bottom(), run.left_top(), stroke),
+                false => self.arrow(call.left_top(), run.left_bottom(), stroke),
+            }
+        }
+    }
+
+    /// Outlines a command, with its arrow and those from the commands that it waited for.
+    fn single_out(&self, id: CommandId, colour: Color32) {
+        let timeline = &self.program.timeline;
+        for bar in self.schedule.bars(timeline, id).into_iter().flatten() {
+            let rect = self.rect(bar).intersect(self.field.expand(4.0));
+            self.painter.rect_stroke(
+                rect.expand2(vec2(1.0, 0.0)),
+                2.0,
+                Stroke::new(1.75, colour),
+                StrokeKind::Middle,
+            );
+        }
+        self.enqueue_arrow(id, Stroke::new(1.5, colour));
+        let main = |id| Some(self.rect(self.schedule.main_bar(timeline, id)?));
+        let (command, Some(own)) = (timeline.command(id), main(id)) else { return };
+        // A wait on the host ends when they do; work on a queue starts then.
+        let target = if command.run.is_some() { own.left_center() } else { own.right_center() };
+        for awaited in command.waits.iter().take(MOST_ARROWS).filter_map(|&awaited| main(awaited)) {
+            self.arrow(awaited.right_center(), target, Stroke::new(1.5, self.palette.warning));
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! One column of the table of launches, as bars.
+
+use std::sync::Arc;
+
+use eframe::egui::{Align2, Ui, vec2};
+use egui_plot::{Bar, BarChart, Line};
+use lanescope_analysis::compare::{Entry, Lineup};
+
+use super::{cell, heading, value};
+use crate::theme::{self, GAP, Palette, SMALL};
+use crate::views::Scene;
+use crate::widgets::chart::{self, Scaled};
+
+fn side_of(scene: &Scene, entry: &Entry) -> Option<usize> {
+    scene.sides.iter().position(|shown| Arc::ptr_eq(&shown.analysis.launch, &entry.launch))
+}
+
+pub fn show(ui: &mut Ui, scene: &Scene, lineup: &Lineup, column: usize) {
+    let (palette, count, is_time) =
+        (Palette::of(ui), lineup.entries.len(), column == lineup.measures.len());
+    let spread = |entry: &Entry| {
+        entry
+            .launch
+            .info
+            .timing
+            .as_ref()
+            .filter(|_| is_time)
+            .map(|timing| [timing.min_ns(), timing.max_ns()].map(|end| end as f64))
+    };
+    let top = lineup
+        .entries
+        .iter()
+        .filter_map(|entry| spread(entry).map(|ends| ends[1]).or(value(entry, column)))
+        .fold(0.0, f64::max);
+    let (size, unit) = match lineup.measures.get(column) {
+        Some(measure) => (1.0, measure.unit()),
+        None if top >= 1e6 => (1e6, "ms: median, and range of the runs"),
+        None => (1e3, "µs: median, and range of the runs"),
+    };
+    let (top, y) =
+        (if top > 0.0 { top / size } else { 1.0 }, |row: usize| (count - row) as f64 - 0.68);
+    let room = ui.available_rect_before_wrap();
+    let room = room.with_max_y(room.bottom().min(room.top() + 40.0 + 84.0 * count as f32));
+    let axes = [
+        Scaled { title: unit, ends: [0.0, top * 1.04], is_whole: false, names: &[] },
+        Scaled { title: "", ends: [0.0, count as f64], is_whole: true, names: &[] },
+    ];
+    let shown =
+        chart::labelled(ui, room, &format!("Chart of {}", heading(lineup, column)), axes, |plot| {
+            for (row, entry) in lineup.entries.iter().enumerate() {
+                let fill = side_of(scene, entry).map_or(palette.faint, |side| palette.sides[side]);
+                let bar = Bar::new(y(row), value(entry, column).unwrap_or(0.0) / size)
+                    .width(0.42)
+                    .fill(fill)
+                    .stroke((0.0, fill));
+                plot.bar_chart(BarChart::new("", vec![bar]).horizontal().allow_hover(false));
+                let whisker =
+                    spread(entry).map(|ends| ends.map(|end| [end / size, y(row)]).to_vec());
+                plot.line(
+                    Line::new("", whisker.unwrap_or_default())
+                        .color(palette.text)
+                        .allow_hover(false),
+                );
+            }
+        });
+    for (row, entry) in lineup
+        .entries
+        .iter()
+        .enumerate()
+        .filter(|_| shown.response.rect.height() >= 24.0 * count as f32)
+    {
+        let at = shown.transform.position_from_point(&[0.0, y(row) + 0.23].into());
+        let name = ui.painter().text(
+            at,
+            Align2::LEFT_BOTTOM,
+            entry.launch.name(),
+            theme::text(SMALL + 1.0),
+            palette.text,
+        );
+        let text =
+            value(entry, column).map_or("not run".to_owned(), |value| cell(lineup, value, column));
+        ui.painter().text(
+            name.right_center() + vec2(GAP, 0.0),
+            Align2::LEFT_CENTER,
+            text,
+            theme::code(SMALL + 1.0),
+            palette.weak,
+        );
+    }
+}
