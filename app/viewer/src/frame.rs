@@ -31,7 +31,7 @@ pub fn show(
     };
     Panel::top("top").frame(frame(6, 6)).show_separator_line(false).show(ui, |ui| {
         actions.extend(bars::top::show(ui, workspace, shelf));
-        let latest = workspace.sides.last().map(|side| &**side.launch());
+        let latest = workspace.latest();
         actions.extend(live.as_deref_mut().and_then(|live| bars::settings::show(ui, live, latest)));
     });
     if has_trace {

@@ -34,22 +34,20 @@ pub fn show(ui: &mut Ui, view: View) {
                 section(ui, "Filter");
                 FILTER.into_iter().for_each(|line| drop(paragraph(ui, line, palette.text)));
             });
-            Grid::new("keys").striped(true).min_row_height(16.0).show(right, |ui| {
-                let views =
-                    ("The views, from Overview on".to_owned(), "1 to 9, 0".to_owned());
-                let others = Command::all().filter(
-                    |command| !matches!(command, Command::Show(view) if ![View::Inspector, View::Timeline, View::Sweep].contains(view)),
-                );
-                let rows: Vec<_> =
-                    others.map(|command| (command.label(), command.keys(ui.ctx()))).collect();
-                for (label, keys) in
-                    [views].into_iter().chain(rows).filter(|(_, keys)| !keys.is_empty())
-                {
-                    ui.label(styled(keys, theme::code(BODY - 1.0), palette.weak));
-                    ui.label(styled(label, theme::text(BODY - 1.0), palette.text));
-                    ui.end_row();
-                }
-            });
+            Grid::new("keys").striped(true).min_row_height(16.0).show(right, keys);
         });
     });
+}
+
+fn keys(ui: &mut Ui) {
+    let palette = Palette::of(ui);
+    let views = ("The views, from Overview on".to_owned(), "1 to 9, 0".to_owned());
+    let others = Command::all().map(|command| (command.label(), command.keys(ui.ctx())));
+    let others: Vec<_> =
+        others.filter(|(_, keys)| !keys.is_empty() && keys.parse::<u8>().is_err()).collect();
+    for (label, keys) in [views].into_iter().chain(others) {
+        ui.label(styled(keys, theme::code(BODY - 1.0), palette.weak));
+        ui.label(styled(label, theme::text(BODY - 1.0), palette.text));
+        ui.end_row();
+    }
 }

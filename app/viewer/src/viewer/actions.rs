@@ -77,9 +77,7 @@ impl Viewer {
                 None => Ok(Outcome::Nothing),
             }),
             Command::RecordAgain => match &mut self.live {
-                Some(live) => {
-                    live.record_again(&ctx, workspace.sides.last().map(|side| &**side.launch()))
-                }
+                Some(live) => live.record_again(&ctx, workspace.latest()),
                 None => {
                     self.notice = Some(Ok(
                         "Only a launch file can be recorded again. Open one first.".to_owned(),

@@ -195,8 +195,7 @@ impl Viewer {
     }
 
     fn follow_recordings(&mut self) {
-        let latest =
-            self.next.as_ref().unwrap_or(&self.workspace).sides.last().map(|side| &**side.launch());
+        let latest = self.next.as_ref().unwrap_or(&self.workspace).latest();
         match self.live.as_mut().and_then(|live| live.poll(&self.pace.ctx, latest)) {
             Some(News::First(sides)) => self.show(sides),
             Some(News::Again(newer)) => self.next = Some(self.workspace.succeeded_by(newer)),

@@ -15,8 +15,8 @@ named_enum! {
         Compare = "compare",
         Variants = "variants",
         Inspector = "inspector",
-Timeline = "timeline",
-Sweep = "sweep",
+        Timeline = "timeline",
+        Sweep = "sweep",
     }
 }
 
@@ -78,14 +78,15 @@ impl View {
                  heading to chart its column."
             }
             Self::Sweep => {
-                "Time or a metric over the grid of a sweep. Click a point or a row to show its launch as A, \
- and with Shift as B. Efficiency is the best time on the point's device over its own."
+                "Time or a metric over the grid of a sweep. Click a point or a row to show its \
+                 launch as A, and with Shift as B. Efficiency is the best time on the point's \
+                 device over its own."
             }
             Self::Timeline => {
-                "Every call of the program on its thread, and the work that it gave a queue. Click a bar \
- for its details, and ← → for its neighbours. A click on a traced launch opens it in the \
- other views, and a double click goes there. Drag with Shift to zoom to a stretch. The \
- task graph has each command below those whose data it needs."
+                "Every call of the program on its thread, and the work that it gave a queue. Click \
+                 a bar for its details, and ← → for its neighbours. A click on a traced launch \
+                 opens it in the other views, and a double click goes there. Drag with Shift to \
+                 zoom to a stretch. The task graph has each command below those whose data it needs."
             }
             Self::Inspector => {
                 "All that one work-item did, or everyone who touched the selected element. Click a \

@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use lanescope_analysis::compare::{Comparison, Tolerance};
 use lanescope_analysis::{Analysis, Measure, Model};
+use lanescope_trace::Launch;
 
 pub use choosing::Terms;
 pub use stepping::Stride;
@@ -196,6 +197,11 @@ impl Workspace {
             .map(|side| side.shown.as_mut())
             .collect::<Option<_>>()
             .unwrap_or_default()
+    }
+
+    /// The last side's, which is the newest run of a launch file.
+    pub fn latest(&self) -> Option<&Launch> {
+        Some(self.sides.last()?.launch())
     }
 
     pub fn active(&self) -> Option<&Shown> {

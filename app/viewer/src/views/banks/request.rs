@@ -1,6 +1,7 @@
 //! One request as a matrix: its lanes against banks, sectors or values.
 
-use eframe::egui::{Align2, Color32, Rect, Ui, Vec2};
+use eframe::egui::accesskit::Role;
+use eframe::egui::{Align2, Color32, Rect, Ui, Vec2, WidgetInfo, pos2};
 use egui_plot::{Bar, BarChart};
 use lanescope_analysis::views::{Columns, Request};
 use lanescope_analysis::words::{self, counted};
@@ -32,37 +33,11 @@ impl Matrix<'_> {
     /// Gives what was clicked, and the terms of what was brushed.
     pub fn show(&self, ui: &mut Ui) -> (Option<Choice>, Option<Vec<String>>) {
         let (palette, request, model) = (Palette::of(ui), self.request, &self.analysis.model);
-        let (first_item, is_banks) =
-            (self.cursor.item / model.warp * model.warp, request.columns == Columns::Banks);
-        let room = legend::row(ui, |ui| match request.columns {
-            Columns::Banks => {
-                legend::scale(ui, Scale::cost(1.0, self.top.into()), "passes, in the order served")
-            }
-            Columns::Sectors(_) => legend::scale(
-                ui,
-                Scale::cost(0.0, model.sector as f64),
-                "bytes of the sector that go unused",
-            ),
-            Columns::Values(_) => legend::swatch(ui, palette.value, "an active lane"),
-        });
-        let chart_height = if matches!(request.columns, Columns::Values(_)) {
-            0.0
-        } else {
-            (room.height() * 0.16).clamp(30.0, 110.0)
-        };
+        let room = legend::row(ui, |ui| self.key(ui));
+        let has_chart = !matches!(request.columns, Columns::Values(_));
+        let chart_height = if has_chart { (room.height() * 0.16).clamp(30.0, 110.0) } else { 0.0 };
         let (chart, room) = room.split_top_bottom_at_y(room.top() + chart_height);
-        let label = |column: u64| self.label(column as usize);
-        let title = match request.columns {
-            Columns::Banks => "bank".to_owned(),
-            Columns::Sectors(_) => format!("{}-byte sector, of those touched", model.sector),
-            Columns::Values(_) => match self.kind() {
-                SiteKind::Access(_) => "address",
-                SiteKind::Branch(_) | SiteKind::Assert | SiteKind::Inside => "outcome",
-                SiteKind::Barrier(_) | SiteKind::Snapshot(_) => "",
-                _ => "value",
-            }
-            .to_owned(),
-        };
+        let (title, label) = (self.title(), |column: u64| self.label(column as usize));
         let axes = [
             Axis { title: &title, cells: request.loads.len() as u64, pitch: 1, label: &label },
             Axis::counting("lane", model.warp),
@@ -72,75 +47,95 @@ impl Matrix<'_> {
             room.right().min(room.left() + 60.0 + 90.0 * request.loads.len().max(2) as f32),
         );
         let plane = Plane::new(ui, room, self.name, axes, Zoom::Fixed, &mut Camera::default());
-
-        for (lane, &value) in request.values.iter().enumerate() {
-            let idle = if value.is_some() {
-                palette.absent
-            } else {
-                palette.pane.lerp_to_gamma(palette.absent, 0.3)
-            };
-            for column in 0..request.loads.len() as u64 {
-                plane.painter.rect_filled(plane.tile([column, lane as u64]), 0.0, idle);
-            }
-        }
-        for mark in &request.marks {
-            let cell = plane.tile([mark.column as u64, mark.lane as u64]);
-            let fill = palette.dimmed(
-                self.colour(palette, mark.column, mark.pass + 1),
-                self.wanted >> mark.lane & 1 == 1,
-            );
-            plane.painter.rect_filled(cell, 0.0, fill);
-            if is_banks && cell.size().min_elem() >= 11.0 && cell.width() >= 14.0 {
-                plane.painter.text(
-                    cell.center(),
-                    Align2::CENTER_CENTER,
-                    mark.pass + 1,
-                    theme::code(SMALL),
-                    palette.on(fill),
-                );
-            }
-        }
-        if let Some(lane) = self
-            .filter
-            .item
-            .and_then(|item| item.checked_sub(first_item))
-            .filter(|&lane| lane < model.warp)
-        {
-            plane.outline(palette, plane.rect([0, lane as u64], [request.loads.len() as u64, 1]));
-        }
-        if let Some(bank) = self.filter.bank.filter(|_| is_banks) {
-            plane.outline(palette, plane.rect([bank as u64, 0], [1, model.warp as u64]));
-        }
+        self.draw(&plane, palette);
+        self.mark_selection(&plane, palette);
         if let Some([column, lane]) = plane.hovered() {
-            text::tooltip(
-                &plane.response,
-                &self.explain(column as usize, lane as usize, first_item),
-            );
+            text::tooltip(&plane.response, &self.explain(column as usize, lane as usize));
         }
-        let bank = (chart_height > 0.0)
-            .then(|| {
-                self.chart(
-                    ui,
-                    Rect::from_x_y_ranges(plane.field.x_range(), chart.y_range()),
-                    chart.left(),
-                )
-            })
-            .flatten();
-        let item = plane
-            .clicked()
-            .map(|[_, lane]| first_item + lane as usize)
-            .filter(|&item| item < self.analysis.launch.info.geometry.items());
-        let place = |item: usize| {
-            Choice::Place(
-                Some(self.cursor.group),
-                Some(item / model.warp),
-                (self.filter.item != Some(item)).then_some(item),
-            )
-        };
-        let choice = item.map(place).or(bank
-            .filter(|_| is_banks)
-            .map(|bank| Choice::Bank((self.filter.bank != Some(bank)).then_some(bank))));
+        let above = Rect::from_x_y_ranges(plane.field.x_range(), chart.y_range());
+        let bar = if has_chart { self.chart(ui, above, chart.left()) } else { None };
+        let bank = bar
+            .filter(|_| self.is_banks())
+            .map(|bank| Choice::Bank((self.filter.bank != Some(bank)).then_some(bank)));
+        let choice = plane.clicked().and_then(|[_, lane]| self.place(lane as usize)).or(bank);
         (choice, plane.brush().map(|[_, lanes]| vec![between("lane", &lanes)]))
+    }
+
+    fn key(&self, ui: &mut Ui) {
+        let sector = self.analysis.model.sector as f64;
+        match self.request.columns {
+            Columns::Banks => {
+                legend::scale(ui, Scale::cost(1.0, self.top.into()), "passes, in the order served")
+            }
+            Columns::Sectors(_) => {
+                legend::scale(ui, Scale::cost(0.0, sector), "bytes of the sector that go unused")
+            }
+            Columns::Values(_) => legend::swatch(ui, Palette::of(ui).value, "an active lane"),
+        }
+    }
+
+    /// Of the columns.
+    fn title(&self) -> String {
+        let sector = self.analysis.model.sector;
+        let title = match (&self.request.columns, self.kind()) {
+            (Columns::Banks, _) => "bank",
+            (Columns::Sectors(_), _) => &format!("{sector}-byte sector, of those touched"),
+            (_, SiteKind::Access(_)) => "address",
+            (_, SiteKind::Branch(_) | SiteKind::Assert | SiteKind::Inside) => "outcome",
+            (_, SiteKind::Barrier(_) | SiteKind::Snapshot(_)) => "",
+            _ => "value",
+        };
+        title.to_owned()
+    }
+
+    fn draw(&self, plane: &Plane, palette: &Palette) {
+        let unused = palette.pane.lerp_to_gamma(palette.absent, 0.3);
+        for (lane, value) in (0..).zip(&self.request.values) {
+            let idle = if value.is_some() { palette.absent } else { unused };
+            for column in 0..self.request.loads.len() as u64 {
+                plane.painter.rect_filled(plane.tile([column, lane]), 0.0, idle);
+            }
+        }
+        for mark in &self.request.marks {
+            let cell = plane.tile([mark.column as u64, mark.lane as u64]);
+            let own = self.colour(palette, mark.column, mark.pass + 1);
+            let fill = palette.dimmed(own, self.wanted >> mark.lane & 1 == 1);
+            plane.painter.rect_filled(cell, 0.0, fill);
+            if self.is_banks() && cell.size().min_elem() >= 11.0 && cell.width() >= 14.0 {
+                let (font, ink) = (theme::code(SMALL), palette.on(fill));
+                plane.painter.text(cell.center(), Align2::CENTER_CENTER, mark.pass + 1, font, ink);
+            }
+        }
+    }
+
+    fn mark_selection(&self, plane: &Plane, palette: &Palette) {
+        let (lanes, columns) = (self.analysis.model.warp, self.request.loads.len());
+        let lane = self.filter.item.and_then(|item| item.checked_sub(self.first_item()));
+        if let Some(lane) = lane.filter(|&lane| lane < lanes) {
+            plane.outline(palette, plane.rect([0, lane as u64], [columns as u64, 1]));
+        }
+        if let Some(bank) = self.filter.bank.filter(|_| self.is_banks()) {
+            plane.outline(palette, plane.rect([bank as u64, 0], [1, lanes as u64]));
+        }
+    }
+
+    /// A lane's item or, if that is selected already, its warp.
+    fn place(&self, lane: usize) -> Option<Choice> {
+        let (item, Analysis { launch, model, .. }) = (self.first_item() + lane, self.analysis);
+        let own = (self.filter.item != Some(item)).then_some(item);
+        (item < launch.info.geometry.items()).then_some(Choice::Place(
+            Some(self.cursor.group),
+            Some(item / model.warp),
+            own,
+        ))
+    }
+
+    fn first_item(&self) -> usize {
+        self.cursor.item - self.cursor.item % self.analysis.model.warp
+    }
+
+    fn is_banks(&self) -> bool {
+        self.request.columns == Columns::Banks
     }
 
     fn kind(&self) -> SiteKind {
@@ -173,7 +168,7 @@ impl Matrix<'_> {
         })
     }
 
-    fn explain(&self, column: usize, lane: usize, first_item: usize) -> Vec<String> {
+    fn explain(&self, column: usize, lane: usize) -> Vec<String> {
         let launch = &self.analysis.launch;
         let Some(value) = self.request.values[lane] else {
             return vec![format!("Lane {lane} is not active")];
@@ -183,7 +178,7 @@ impl Matrix<'_> {
             text::capitalised(&words::item(
                 &launch.info.geometry,
                 self.cursor.group,
-                first_item + lane,
+                self.first_item() + lane,
             )),
         ];
         let mut marks: Vec<_> =
@@ -204,8 +199,7 @@ impl Matrix<'_> {
 
     /// Bars over the columns. Gives the one that was clicked.
     fn chart(&self, ui: &mut Ui, rect: Rect, left: f32) -> Option<usize> {
-        let (palette, loads, is_banks) =
-            (Palette::of(ui), &self.request.loads, self.request.columns == Columns::Banks);
+        let (palette, loads, is_banks) = (Palette::of(ui), &self.request.loads, self.is_banks());
         let (top, unit) =
             if is_banks { (self.top, "pass") } else { (self.analysis.model.sector as u32, "byte") };
         let bars =
@@ -222,13 +216,9 @@ impl Matrix<'_> {
                 plot.bar_chart(BarChart::new("", bars.collect()).allow_hover(false))
             })
         });
-        shown.response.widget_info(|| {
-            eframe::egui::WidgetInfo::labeled(
-                eframe::egui::accesskit::Role::Image,
-                true,
-                format!("{} bars", self.name),
-            )
-        });
+        shown
+            .response
+            .widget_info(|| WidgetInfo::labeled(Role::Image, true, format!("{} bars", self.name)));
         ui.painter().text(
             rect.left_top() - Vec2::X * 5.0,
             Align2::RIGHT_TOP,
@@ -238,7 +228,7 @@ impl Matrix<'_> {
         );
         let caption = if is_banks { "passes" } else { "bytes" };
         ui.painter().text(
-            eframe::egui::pos2(left, rect.bottom()),
+            pos2(left, rect.bottom()),
             Align2::LEFT_BOTTOM,
             caption,
             theme::text(SMALL - 1.5),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use lanescope_analysis::views::{Sheet, Traffic};
 use lanescope_analysis::{Analysis, Filter};
-use lanescope_trace::{ObjectId, Space};
+use lanescope_trace::ObjectId;
 
 use crate::widgets::heatmap::Heatmap;
 
@@ -51,13 +51,9 @@ pub struct Thumbnail {
 }
 
 impl Thumbnail {
-    /// Of every object but images, whose accesses have no addresses.
     pub fn all(analysis: &Analysis, filter: &Filter) -> Vec<Self> {
         let Analysis { launch, model, .. } = analysis;
-        let objects = (0..)
-            .map(ObjectId)
-            .zip(&launch.objects)
-            .filter(|(_, object)| object.space != Space::Image);
+        let objects = super::addressed(launch);
         let widths: Vec<_> =
             objects.map(|(id, object)| (id, Sheet::natural_width(launch, model, object))).collect();
         let thumbnail = |sheet| Self {

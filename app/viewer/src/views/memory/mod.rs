@@ -2,30 +2,36 @@
 
 mod cells;
 mod data;
+mod difference;
 mod strip;
 mod trail;
 mod wires;
 
 use std::sync::Arc;
 
-use eframe::egui::{DragValue, Rect, Ui};
+use eframe::egui::{DragValue, Ui};
 use lanescope_analysis::views::{Request, Sheet, Traffic};
-use lanescope_trace::{Address, ObjectId, Space};
+use lanescope_trace::{Address, Launch, Object, ObjectId, Space};
 
 pub use data::{Heat, Thumbnail};
+pub use difference::show as show_difference;
 
 use super::state::MemoryState;
 use super::{Rooms, Scene, View, describe};
-use crate::cached::{Pace, Same};
+use crate::cached::Pace;
 use crate::side::Shown;
 use crate::theme::Palette;
 use crate::widgets::camera::Camera;
-use crate::widgets::heatmap::Heatmap;
 use crate::widgets::menu::{pick, switch};
 use crate::widgets::pane::within;
 use crate::widgets::scale::{Scale, cover};
 use crate::widgets::text;
 use cells::Cells;
+
+/// Every object but images, whose accesses have no addresses.
+fn addressed(launch: &Launch) -> impl Iterator<Item = (ObjectId, &Object)> {
+    (0..).map(ObjectId).zip(&launch.objects).filter(|(_, object)| object.space != Space::Image)
+}
 
 /// What the cursor's request touches, or else the selected element's object.
 fn at_cursor(shown: &Shown) -> Option<ObjectId> {
@@ -42,10 +48,7 @@ fn at_cursor(shown: &Shown) -> Option<ObjectId> {
 }
 
 fn named(shown: &Shown, name: &str) -> Option<ObjectId> {
-    let mut objects = (0..).map(ObjectId).zip(&shown.launch().objects);
-    objects
-        .find(|(_, object)| object.name == name && object.space != Space::Image)
-        .map(|(id, _)| id)
+    addressed(shown.launch()).find(|(_, object)| object.name == name).map(|(id, _)| id)
 }
 
 /// The object that each side shows: one name for both, if both have it.
@@ -55,10 +58,7 @@ pub fn objects(
     state: &mut MemoryState,
 ) -> Vec<Option<ObjectId>> {
     let any = |shown: &Shown| {
-        let objects = (0..)
-            .map(ObjectId)
-            .zip(&shown.launch().objects)
-            .filter(|(_, object)| object.space != Space::Image);
+        let objects = addressed(shown.launch());
         objects.min_by_key(|(_, object)| object.space != Space::Local).map(|(id, _)| id)
     };
     let lead = &*sides[active];
@@ -182,65 +182,4 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rooms: Rooms) {
             }
         });
     }
-}
-
-/// Cells pair by their row and column, so a padded array lies over the plain one.
-pub fn show_difference(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
-    let objects = objects(&scene.sides, scene.active, &mut scene.state.memory);
-    let lead = objects[scene.active];
-    let body = scene.pane(ui, rect, View::Memory, "Memory, B − A", None, |ui, scene| {
-        controls(ui, scene, lead, false)
-    });
-    let ([Some(a), Some(b)], Some(id)) = (&heats(scene, &objects)[..], objects[1]) else { return };
-    within(ui, body, "difference", |ui| {
-        let palette = Palette::of(ui);
-        strip::show(ui, scene, 1, id);
-        let launches = [0, 1].map(|side| scene.sides[side].analysis.launch.clone());
-        let names = [(0, a), (1, b)].map(|(side, heat)| {
-            launches[side].object(heat.sheet.object).map_or("", |object| &object.name)
-        });
-        if names[0] != names[1] || a.sheet.bin != b.sheet.bin {
-            let why = if names[0] == names[1] {
-                "is too unlike in size in the two"
-            } else {
-                "is in only one of the two"
-            };
-            return drop(text::paragraph(
-                ui,
-                &format!("`{}` {why}. Click another buffer.", scene.state.memory.seen),
-                palette.weak,
-            ));
-        }
-        let groups = |side: usize| launches[side].steps.groups().iter().map(|group| group.index);
-        match launches.iter().any(|launch| launch.is_sampled())
-            && !groups(0).eq(groups(1))
-            && b.filter.group.is_none()
-        {
-            true => text::line(
-                ui,
-                "The two samples have different groups, and the counts are as recorded. Select a group to compare it.",
-                palette.warning,
-            ),
-            false => text::line(
-                ui,
-                &format!("B's {} of `{}`, less A's", b.traffic.unit(), names[1]),
-                palette.text,
-            ),
-        };
-        let heatmap =
-            scene.joint.heat.get(scene.pace, [a, b].map(|heat| Same(heat.clone())), |[a, b]| {
-                let (heats, bin) = ([&*a.0, &*b.0], a.0.sheet.bin);
-                let bins = [0, 1].map(|axis| cells::extent(&heats)[axis].div_ceil(bin[axis]));
-                // A wide object against a tall one would need far more cells than either.
-                (bins[0] * bins[1] <= 1 << 24).then(|| {
-                    Heatmap::of_cells(bins, bins[0] * bins[1], |at| {
-                        cells::value(&heats, [0, 1].map(|axis| at[axis] * bin[axis]))
-                    })
-                })?
-            });
-        if let Some(Some(heatmap)) = heatmap.as_deref() {
-            Cells { side: 1, heats: vec![a, b], heatmap, scale: Scale::signed(heatmap.range) }
-                .show(ui, scene);
-        }
-    });
 }

@@ -1,7 +1,7 @@
 //! A request's lanes in a row, with a line from each to its element.
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Align2, Pos2, Rect, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::{Align2, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
 use lanescope_analysis::views::{Element, Request, Sheet};
 use lanescope_analysis::{Witness, words};
 use lanescope_trace::{Access, Address, Object, ObjectId};
@@ -9,6 +9,7 @@ use lanescope_trace::{Access, Address, Object, ObjectId};
 use crate::selection::Choice;
 use crate::side::Shown;
 use crate::theme::{self, Palette, SMALL};
+use crate::views::describe;
 use crate::widgets::plane::Plane;
 use crate::widgets::text;
 
@@ -67,13 +68,10 @@ impl<'a> Wires<'a> {
         wanted: u128,
         name: &str,
     ) -> Option<Choice> {
-        let (palette, launch, width) = (Palette::of(ui), self.shown.launch(), self.addresses.len());
-        let (first, selection) = (self.witness.item / width * width, &self.shown.selection);
-        let caption = format!(
-            "warp {} {}",
-            first / width,
-            crate::views::describe::verb(self.witness.site(launch).kind)
-        );
+        let (palette, width, selection) =
+            (Palette::of(ui), self.addresses.len(), &self.shown.selection);
+        let verb = describe::verb(self.witness.site(self.shown.launch()).kind);
+        let caption = format!("warp {} {verb}", self.witness.item / width);
         ui.painter().text(
             strip.left_center(),
             Align2::LEFT_CENTER,
@@ -83,107 +81,100 @@ impl<'a> Wires<'a> {
         );
         let strip = strip.with_min_x(strip.left() + 88.0).with_max_y(strip.bottom() - 3.0);
         let pitch = (strip.width() / width as f32).min(30.0);
-        let left = (plane.field.center().x - pitch * width as f32 / 2.0)
-            .min(strip.right() - pitch * width as f32)
-            .max(strip.left());
-        let strip = Rect::from_min_size(
-            pos2(left, strip.top()),
-            vec2(pitch * width as f32, strip.height()),
-        );
+        let size = vec2(pitch * width as f32, strip.height());
+        let left =
+            (plane.field.center().x - size.x / 2.0).min(strip.right() - size.x).max(strip.left());
+        let strip = Rect::from_min_size(pos2(left, strip.top()), size);
         let response = ui.interact(strip, ui.scope_id().with(name), Sense::click());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, name));
-        let lane_at = |at: Pos2| (((at.x - left) / pitch) as usize).min(width - 1);
+        let hovered =
+            response.hover_pos().map(|at| (((at.x - left) / pitch) as usize).min(width - 1));
         let is_racing =
             selection.race(&self.shown.analysis).is_some_and(|race| race.contains(&self.witness));
-        let marked = if is_racing { Some(self.witness.item) } else { selection.filter.item };
-        let marked = response
-            .hover_pos()
-            .map(lane_at)
-            .or(marked.and_then(|item| item.checked_sub(first)))
-            .filter(|&lane| lane < width);
+        let item = if is_racing { Some(self.witness.item) } else { selection.filter.item };
+        let marked = item.and_then(|item| item.checked_sub(self.first_item()));
+        let marked = hovered.or(marked).filter(|&lane| lane < width);
 
-        let lines = ui.painter_at(strip.union(plane.field));
         for (lane, address) in self.addresses.iter().enumerate() {
-            let slot = Rect::from_min_size(
-                strip.min + vec2(pitch * lane as f32, 0.0),
-                vec2(pitch - 1.0, strip.height()),
-            );
+            let corner = strip.min + vec2(pitch * lane as f32, 0.0);
+            let slot = Rect::from_min_size(corner, vec2(pitch - 1.0, strip.height()));
             let Some(address) = *address else {
                 ui.painter().rect_filled(slot, 2.0, palette.absent);
                 continue;
             };
-            let is_wrong = !self.object.holds(address.offset(), self.access.span)
-                || is_racing && marked == Some(lane);
+            let is_wrong = !self.is_inside(address) || is_racing && marked == Some(lane);
             let stands_out =
                 is_wrong || marked.is_none_or(|marked| marked == lane) && wanted >> lane & 1 == 1;
             let colour = if is_wrong { palette.bug } else { palette.accent };
             let fill = palette.dimmed(colour, stands_out);
             ui.painter().rect_filled(slot, 2.0, fill);
             if pitch >= 15.0 {
-                ui.painter().text(
-                    slot.center(),
-                    Align2::CENTER_CENTER,
-                    lane,
-                    theme::code(SMALL - 1.0),
-                    palette.on(fill),
-                );
+                let (font, ink) = (theme::code(SMALL - 1.0), palette.on(fill));
+                ui.painter().text(slot.center(), Align2::CENTER_CENTER, lane, font, ink);
             }
-            let cells: Vec<_> =
-                self.cells(sheet, address).map(|cell| plane.rect(cell, [1; 2])).collect();
             let thickness = if is_wrong || marked == Some(lane) { 2.0 } else { 1.0 };
             let stroke =
                 Stroke::new(thickness, colour.gamma_multiply(if stands_out { 0.85 } else { 0.25 }));
-            if !self.object.holds(address.offset(), 1) {
-                // It has no cell, so it ends in a cross where the object does.
-                let edge = if address.offset() < 0 {
-                    cells[0].left_center()
-                } else {
-                    cells[0].right_center()
-                };
-                let painter = ui.painter_at(strip.union(plane.field).expand(8.0));
-                painter.line_segment([slot.center_bottom(), edge], stroke);
-                painter.circle_filled(edge, 6.0, colour);
-                for arm in [vec2(2.5, 2.5), vec2(2.5, -2.5)] {
-                    painter.line_segment([edge - arm, edge + arm], Stroke::new(1.5, palette.pane));
-                }
-                continue;
-            }
-            lines.line_segment([slot.center_bottom(), cells[0].center()], stroke);
-            plane.painter.circle_filled(
-                cells[0].center(),
-                (plane.cell.x * 0.14).clamp(1.2, 3.0),
-                stroke.color,
-            );
-            for cell in cells {
-                plane.painter.rect_stroke(
-                    cell,
-                    0.0,
-                    Stroke::new(1.0, stroke.color),
-                    StrokeKind::Inside,
-                );
-            }
+            self.wire(ui, [slot, strip], (plane, sheet), address, stroke);
         }
+        self.respond(&response, hovered?)
+    }
 
-        let lane = lane_at(response.hover_pos()?);
+    fn first_item(&self) -> usize {
+        self.witness.item - self.witness.item % self.addresses.len()
+    }
+
+    fn is_inside(&self, address: Address) -> bool {
+        self.object.holds(address.offset(), self.access.span)
+    }
+
+    /// From a lane's slot in the strip to the cells of its address.
+    fn wire(
+        &self,
+        ui: &Ui,
+        [slot, strip]: [Rect; 2],
+        (plane, sheet): (&Plane, &Sheet),
+        address: Address,
+        stroke: Stroke,
+    ) {
+        let (palette, room) = (Palette::of(ui), strip.union(plane.field));
+        let cells: Vec<_> =
+            self.cells(sheet, address).map(|cell| plane.rect(cell, [1; 2])).collect();
+        let Some(first) = cells.first() else { return };
+        if !self.object.holds(address.offset(), 1) {
+            // It has no cell, so it ends in a cross where the object does.
+            let edge =
+                if address.offset() < 0 { first.left_center() } else { first.right_center() };
+            let painter = ui.painter_at(room.expand(8.0));
+            painter.line_segment([slot.center_bottom(), edge], stroke);
+            painter.circle_filled(edge, 6.0, palette.bug);
+            for arm in [vec2(2.5, 2.5), vec2(2.5, -2.5)] {
+                painter.line_segment([edge - arm, edge + arm], Stroke::new(1.5, palette.pane));
+            }
+            return;
+        }
+        ui.painter_at(room).line_segment([slot.center_bottom(), first.center()], stroke);
+        let radius = (plane.cell.x * 0.14).clamp(1.2, 3.0);
+        plane.painter.circle_filled(first.center(), radius, stroke.color);
+        for cell in cells {
+            plane.painter.rect_stroke(cell, 0.0, (1.0, stroke.color), StrokeKind::Inside);
+        }
+    }
+
+    fn respond(&self, response: &Response, lane: usize) -> Option<Choice> {
         let Some(address) = self.addresses[lane] else {
-            text::tooltip(
-                &response,
-                &[format!("Lane {lane} does not touch `{}` here", self.object.name)],
-            );
+            let line = format!("Lane {lane} does not touch `{}` here", self.object.name);
+            text::tooltip(response, &[line]);
             return None;
         };
-        let (witness, geometry) =
-            (Witness { item: first + lane, ..self.witness }, &launch.info.geometry);
-        let outside = if self.object.holds(address.offset(), self.access.span) {
-            ""
-        } else {
-            ", which is out of bounds"
-        };
+        let (launch, witness) =
+            (self.shown.launch(), Witness { item: self.first_item() + lane, ..self.witness });
+        let outside = if self.is_inside(address) { "" } else { ", which is out of bounds" };
         let lines = [
             format!("Lane {lane}: `{}`{outside}", words::element(launch, address)),
-            text::capitalised(&words::item(geometry, witness.group, witness.item)),
+            text::capitalised(&words::item(&launch.info.geometry, witness.group, witness.item)),
         ];
-        text::tooltip(&response, &lines);
+        text::tooltip(response, &lines);
         response.clicked().then_some(Choice::Event(witness))
     }
 }

@@ -1,6 +1,6 @@
 //! A quantity against one axis of a sweep, with a line for each choice on the others.
 
-use eframe::egui::{Align2, Label, Pos2, Stroke, Ui, pos2, vec2};
+use eframe::egui::{Align2, Color32, Label, Painter, Pos2, Stroke, Ui, pos2, vec2};
 use lanescope_analysis::sweep::{Quantity, Results};
 
 use super::{amount, name};
@@ -19,114 +19,48 @@ pub fn show(
     (axis, quantity): (usize, Quantity),
     shown: &[Option<usize>],
 ) -> Option<usize> {
-    let (palette, lines, values) =
-        (Palette::of(ui), results.series(axis), &results.sweep.axes[axis].values);
-    let caption = match quantity {
-        Quantity::Time => "Measured: the median, and the range of the runs.",
-        _ if results.rows.iter().any(|row| row.scale > 1.0) => {
-            "Modelled, and scaled up where it is from a sample."
-        }
-        _ => "Modelled, over whole launches.",
-    };
-    let has_faults = results.rows.iter().any(|row| row.fault.is_some());
-    text::line(
-        ui,
-        &format!(
-            "{caption}{}",
-            if has_faults { " A cross gave other outputs; one at the top failed." } else { "" }
-        ),
-        palette.weak,
-    );
+    let (palette, lines, own) = (Palette::of(ui), results.series(axis), &results.sweep.axes[axis]);
+    text::line(ui, &caption(results, quantity), palette.weak);
     ui.horizontal_wrapped(|ui| {
-        for (index, line) in lines
-            .iter()
-            .enumerate()
-            .filter(|(_, line)| !line.label.is_empty() && lines.len() <= MOST_NAMED)
-        {
-            ui.add(Label::new(text::keyed(ui, palette.series(index), &line.label)).extend());
+        for (index, line) in lines.iter().enumerate() {
+            if !line.label.is_empty() && lines.len() <= MOST_NAMED {
+                ui.add(Label::new(text::keyed(ui, palette.series(index), &line.label)).extend());
+            }
         }
     });
 
-    let spread = |point: usize| {
-        let timing = results.rows[point].timing.as_ref().filter(|_| quantity == Quantity::Time)?;
-        Some([timing.min_ns(), timing.max_ns()].map(|end| end as f64))
-    };
     let top = results.rows.iter().filter_map(|row| row.value(quantity)).fold(0.0, f64::max);
     let (size, title) = match quantity {
         Quantity::Time if top >= 1e6 => (1e6, "time, in ms".to_owned()),
         Quantity::Time => (1e3, "time, in µs".to_owned()),
         _ => (1.0, name(quantity)),
     };
+    let top = if top > 0.0 { top } else { size };
     // Values are evenly spaced, as most axes double from one to the next.
+    let (across, up) =
+        ([-0.5, own.values.len() as f64 - 0.5], [-0.04, 1.2].map(|share| share * top / size));
     let axes = [
-        Scaled {
-            title: &results.sweep.axes[axis].name,
-            ends: [-0.5, values.len() as f64 - 0.5],
-            is_whole: true,
-            names: values,
-        },
-        Scaled {
-            title: &title,
-            ends: [-0.04, 1.2].map(|share| share * if top > 0.0 { top / size } else { 1.0 }),
-            is_whole: size == 1.0,
-            names: &[],
-        },
+        Scaled { title: &own.name, ends: across, is_whole: true, names: &own.values },
+        Scaled { title: &title, ends: up, is_whole: size == 1.0, names: &[] },
     ];
     let plot = chart::labelled(ui, ui.available_rect_before_wrap(), "Sweep plot", axes, |_| {});
-    let (painter, mut placed) = (ui.painter_at(plot.response.rect), Vec::<(usize, Pos2)>::new());
+    let (painter, mut placed) = (ui.painter_at(plot.response.rect), Vec::new());
     for (index, line) in lines.iter().enumerate() {
         // A little apart, so that equal values all show.
-        let (colour, shift) = (
-            palette.series(index),
-            (index as f32 - (lines.len() - 1) as f32 / 2.0) * (30.0 / lines.len() as f32).min(5.0),
-        );
-        let at = |point: usize, value: f64| {
-            plot.transform.position_from_point(
-                &[results.sweep.points[point].at[axis] as f64, value / size].into(),
-            ) + vec2(shift, 0.0)
+        let shift =
+            (index as f32 - (lines.len() - 1) as f32 / 2.0) * (30.0 / lines.len() as f32).min(5.0);
+        let at = |point: usize, value: Option<f64>| {
+            let place =
+                [results.sweep.points[point].at[axis] as f64, value.unwrap_or(1.15 * top) / size];
+            plot.transform.position_from_point(&place.into()) + vec2(shift, 0.0)
         };
-        let place = |point: usize| {
-            at(
-                point,
-                results.rows[point]
-                    .value(quantity)
-                    .unwrap_or(1.15 * if top > 0.0 { top } else { size }),
-            )
-        };
-        let is_sound = |point: usize| results.rows[point].fault.is_none();
-        painter.line(
-            line.points.iter().copied().filter(|&point| is_sound(point)).map(place).collect(),
-            Stroke::new(1.5, colour),
-        );
-        for &point in &line.points {
-            placed.push((point, place(point)));
-            if let Some(ends) = spread(point) {
-                painter.line_segment(
-                    ends.map(|end| at(point, end)),
-                    Stroke::new(1.0, colour.gamma_multiply(0.6)),
-                );
-            }
-            if is_sound(point) {
-                painter.circle_filled(place(point), 3.5, colour);
-            }
-            for arm in [vec2(4.0, 4.0), vec2(4.0, -4.0)].into_iter().filter(|_| !is_sound(point)) {
-                painter.line_segment(
-                    [place(point) - arm, place(point) + arm],
-                    Stroke::new(2.0, colour),
-                );
-            }
-        }
+        placed.extend(draw(&painter, (results, quantity), &line.points, palette.series(index), at));
     }
     for &(point, at) in &placed {
         if let Some(side) = shown.iter().position(|&own| own == Some(point)) {
+            let (corner, font) = (pos2(at.x + GAP, at.y - GAP), theme::strong(SMALL + 1.0));
             painter.circle_stroke(at, 7.0, Stroke::new(2.0, palette.sides[side]));
-            painter.text(
-                pos2(at.x + GAP, at.y - GAP),
-                Align2::LEFT_BOTTOM,
-                LETTERS[side],
-                theme::strong(SMALL + 1.0),
-                palette.sides[side],
-            );
+            painter.text(corner, Align2::LEFT_BOTTOM, LETTERS[side], font, palette.sides[side]);
         }
     }
     let pointer = plot.response.hover_pos()?;
@@ -135,18 +69,59 @@ pub fn show(
         .map(|(point, at)| (point, at.distance(pointer)))
         .min_by(|a, b| a.1.total_cmp(&b.1))
         .filter(|&(_, distance)| distance < 24.0)?;
-    let (row, own) = (&results.rows[point], &results.sweep.points[point]);
-    let value = row
-        .value(quantity)
-        .map(|value| format!("{}: `{}`", name(quantity), amount(quantity, value)));
-    let fault = row
-        .fault
-        .iter()
-        .flat_map(|fault| fault.lines().take(6))
-        .map(|line| text::shortened(line, 120));
-    text::tooltip(
-        &plot.response,
-        &[format!("`{}`", own.name)].into_iter().chain(value).chain(fault).collect::<Vec<_>>(),
-    );
+    text::tooltip(&plot.response, &explain(results, quantity, point));
     plot.response.clicked().then_some(point)
+}
+
+fn caption(results: &Results, quantity: Quantity) -> String {
+    let basis = match quantity {
+        Quantity::Time => "Measured: the median, and the range of the runs.",
+        _ if results.rows.iter().any(|row| row.scale > 1.0) => {
+            "Modelled, and scaled up where it is from a sample."
+        }
+        _ => "Modelled, over whole launches.",
+    };
+    match results.rows.iter().any(|row| row.fault.is_some()) {
+        true => format!("{basis} A cross gave other outputs; one at the top failed."),
+        false => basis.to_owned(),
+    }
+}
+
+/// One line. `at` places a point's value, or its lack of one. Gives where each point is.
+fn draw(
+    painter: &Painter,
+    (results, quantity): (&Results, Quantity),
+    points: &[usize],
+    colour: Color32,
+    at: impl Fn(usize, Option<f64>) -> Pos2,
+) -> Vec<(usize, Pos2)> {
+    let place = |&point: &usize| (point, at(point, results.rows[point].value(quantity)));
+    let placed: Vec<_> = points.iter().map(place).collect();
+    let sound = placed.iter().filter(|&&(point, _)| results.rows[point].fault.is_none());
+    painter.line(sound.map(|&(_, place)| place).collect(), Stroke::new(1.5, colour));
+    for &(point, place) in &placed {
+        let row = &results.rows[point];
+        if let Some(timing) = row.timing.as_ref().filter(|_| quantity == Quantity::Time) {
+            let ends = [timing.min_ns(), timing.max_ns()].map(|end| at(point, Some(end as f64)));
+            painter.line_segment(ends, Stroke::new(1.0, colour.gamma_multiply(0.6)));
+        }
+        if row.fault.is_none() {
+            painter.circle_filled(place, 3.5, colour);
+            continue;
+        }
+        for arm in [vec2(4.0, 4.0), vec2(4.0, -4.0)] {
+            painter.line_segment([place - arm, place + arm], Stroke::new(2.0, colour));
+        }
+    }
+    placed
+}
+
+fn explain(results: &Results, quantity: Quantity, point: usize) -> Vec<String> {
+    let row = &results.rows[point];
+    let mut lines = vec![format!("`{}`", results.sweep.points[point].name)];
+    let value = row.value(quantity).map(|value| amount(quantity, value));
+    lines.extend(value.map(|value| format!("{}: `{value}`", name(quantity))));
+    let fault = row.fault.iter().flat_map(|fault| fault.lines().take(6));
+    lines.extend(fault.map(|line| text::shortened(line, 120)));
+    lines
 }

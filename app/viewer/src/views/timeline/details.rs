@@ -6,8 +6,8 @@ use eframe::egui::{ScrollArea, Ui};
 use lanescope_analysis::Finding;
 use lanescope_analysis::program::{Effect, Evidence};
 use lanescope_analysis::words::{bytes, duration};
-use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{CommandId, CommandKind, Tracing};
+use lanescope_trace::{Launch, Timeline};
 
 use crate::View;
 use crate::commands::{Action, Command};
@@ -92,43 +92,73 @@ pub fn show(
     findings: Option<&Vec<Vec<Finding>>>,
     has_controls: bool,
 ) -> Option<Action> {
-    let (palette, timeline, mut action) = (Palette::of(ui), &program.timeline, None);
+    let (palette, mut action) = (Palette::of(ui), None);
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         let Some(id) = program.selected else {
             return drop(paragraph(ui, "No command is selected.", palette.weak));
         };
-        let command = timeline.command(id);
-        for (index, line) in summary(timeline, id).iter().enumerate() {
+        for (index, line) in summary(&program.timeline, id).iter().enumerate() {
             paragraph(ui, line, if index == 0 { palette.text } else { palette.weak });
         }
-        match &command.tracing {
-            &Tracing::Traced(index) => {
-                let (launch, overview) = (&program.opened.launches[index], Command::Show(View::Overview));
-                ui.horizontal(|ui| {
-                    for (label, command) in [("Open this launch", overview), ("Extract…", Command::Extract)] {
-                        if has_controls && ui.button(label).clicked() {
-                            action = Some(Action::Run(command));
-                        }
-                    }
-                });
-                for finding in findings.iter().flat_map(|findings| &findings[index]).take(4) {
-                    if card(ui, launch, finding, "Finding", mark(palette, finding.kind), Detail::Cost) {
-                        action = Some(Action::Run(overview));
-                    }
-                }
+        match program.launch_of(id) {
+            Some(index) => {
+                let found = findings.map_or(&[][..], |findings| &findings[index]);
+                action = traced(ui, &program.opened.launches[index], found, has_controls);
             }
-            Tracing::Failed(reason) => drop(paragraph(ui, &format!("Not traced: {reason}"), palette.warning)),
-            Tracing::NotChosen if command.kind == CommandKind::Launch && !timeline.memories.is_empty() => {
-                let advice = format!("Not traced. `record --kernel {}` with `--skip` and `--count` chooses launches.", command.name);
-                paragraph(ui, &advice, palette.weak);
-            }
-            Tracing::NotChosen => {}
+            None => untraced(ui, &program.timeline, id),
         }
-        let effects = insight.iter().flat_map(|insight| insight.program.effects.of(id).iter().map(|own| effect(insight, own)));
-let needed = insight.and_then(|insight| named(timeline, insight.program.dependencies.of(id).iter().map(|edge| edge.from)));
-let needed = needed.map(|names| format!("It depends on {names}."));
-let awaited = named(timeline, command.waits.iter().copied()).map(|names| format!("It waited for the events of {names}."));
-effects.take(32).chain(needed).chain(awaited).for_each(|line| drop(paragraph(ui, &line, palette.weak)));
-});
+        ties(ui, &program.timeline, insight, id);
+    });
     action
+}
+
+fn traced(
+    ui: &mut Ui,
+    launch: &Launch,
+    findings: &[Finding],
+    has_controls: bool,
+) -> Option<Action> {
+    let (palette, open, mut asked) = (Palette::of(ui), Command::Show(View::Overview), None);
+    if has_controls {
+        ui.horizontal(|ui| {
+            for (label, command) in [("Open this launch", open), ("Extract…", Command::Extract)] {
+                asked = asked.or(ui.button(label).clicked().then_some(command));
+            }
+        });
+    }
+    for finding in findings.iter().take(4) {
+        let tone = mark(palette, finding.kind);
+        asked = asked.or(card(ui, launch, finding, "Finding", tone, Detail::Cost).then_some(open));
+    }
+    asked.map(Action::Run)
+}
+
+fn untraced(ui: &mut Ui, timeline: &Timeline, id: CommandId) {
+    let (palette, command) = (Palette::of(ui), timeline.command(id));
+    if let Tracing::Failed(reason) = &command.tracing {
+        paragraph(ui, &format!("Not traced: {reason}"), palette.warning);
+    } else if command.kind == CommandKind::Launch && !timeline.memories.is_empty() {
+        let advice = format!(
+            "Not traced. `record --kernel {}` with `--skip` and `--count` chooses launches.",
+            command.name
+        );
+        paragraph(ui, &advice, palette.weak);
+    }
+}
+
+/// What it touches, and the commands that it comes after.
+fn ties(ui: &mut Ui, timeline: &Timeline, insight: Option<&Insight>, id: CommandId) {
+    let weak = Palette::of(ui).weak;
+    if let Some(insight) = insight {
+        for own in insight.program.effects.of(id).iter().take(32) {
+            paragraph(ui, &effect(insight, own), weak);
+        }
+        let sources = insight.program.dependencies.of(id).iter().map(|edge| edge.from);
+        if let Some(names) = named(timeline, sources) {
+            paragraph(ui, &format!("It depends on {names}."), weak);
+        }
+    }
+    if let Some(names) = named(timeline, timeline.command(id).waits.iter().copied()) {
+        paragraph(ui, &format!("It waited for the events of {names}."), weak);
+    }
 }

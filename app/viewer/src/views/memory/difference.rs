@@ -1,0 +1,74 @@
+//! B's reads and writes less A's. Cells pair by row and column, so a padded array lies over the plain one.
+
+use std::sync::Arc;
+
+use eframe::egui::{Rect, Ui};
+use lanescope_trace::Launch;
+
+use super::cells::{self, Cells};
+use super::{Heat, controls, heats, objects, strip};
+use crate::cached::Same;
+use crate::theme::Palette;
+use crate::views::{Scene, View};
+use crate::widgets::heatmap::Heatmap;
+use crate::widgets::pane::within;
+use crate::widgets::scale::Scale;
+use crate::widgets::text;
+
+/// A wide object against a tall one would need far more cells than either.
+const MOST_CELLS: u64 = 1 << 24;
+
+pub fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
+    let objects = objects(&scene.sides, scene.active, &mut scene.state.memory);
+    let lead = objects[scene.active];
+    let body = scene.pane(ui, rect, View::Memory, "Memory, B − A", None, |ui, scene| {
+        controls(ui, scene, lead, false)
+    });
+    let ([Some(a), Some(b)], Some(id)) = (&heats(scene, &objects)[..], objects[1]) else { return };
+    within(ui, body, "difference", |ui| {
+        let palette = Palette::of(ui);
+        strip::show(ui, scene, 1, id);
+        let launches = [0, 1].map(|side| scene.sides[side].analysis.launch.clone());
+        let names = [(0, a), (1, b)].map(|(side, heat)| {
+            launches[side].object(heat.sheet.object).map_or("", |object| &object.name)
+        });
+        let name = scene.state.memory.seen.clone();
+        let refuse = |ui: &mut Ui, why: &str| {
+            text::paragraph(ui, &format!("`{name}` {why}. Click another buffer."), palette.weak);
+        };
+        if names[0] != names[1] {
+            return refuse(ui, "is in only one of the two");
+        }
+        let key = [a, b].map(|heat| Same(heat.clone()));
+        let answer = scene.joint.heat.get(scene.pace, key, |[a, b]| heatmap([&a.0, &b.0]));
+        let Some(answer) = answer else { return };
+        let Some(heatmap) = &*answer else { return refuse(ui, "is too unlike in size in the two") };
+        if b.filter.group.is_none() && are_other_samples(&launches) {
+            let warning = "The two samples have different groups, and the counts are as recorded. \
+                           Select a group to compare it.";
+            text::line(ui, warning, palette.warning);
+        } else {
+            let caption = format!("B's {} of `{}`, less A's", b.traffic.unit(), names[1]);
+            text::line(ui, &caption, palette.text);
+        }
+        let scale = Scale::signed(heatmap.range);
+        Cells { side: 1, heats: vec![a, b], heatmap, scale }.show(ui, scene);
+    });
+}
+
+fn are_other_samples(launches: &[Arc<Launch>; 2]) -> bool {
+    let groups = |side: usize| launches[side].steps.groups().iter().map(|group| group.index);
+    launches.iter().any(|launch| launch.is_sampled()) && !groups(0).eq(groups(1))
+}
+
+/// None if their cells do not pair up.
+fn heatmap(heats: [&Heat; 2]) -> Option<Arc<Heatmap>> {
+    let bin = heats[0].sheet.bin;
+    let bins = [0, 1].map(|axis| cells::extent(&heats)[axis].div_ceil(bin[axis]));
+    if heats[1].sheet.bin != bin || bins[0] * bins[1] > MOST_CELLS {
+        return None;
+    }
+    Heatmap::of_cells(bins, bins[0] * bins[1], |at| {
+        cells::value(&heats, [0, 1].map(|axis| at[axis] * bin[axis]))
+    })
+}
