@@ -6,7 +6,7 @@ use lanescope_analysis::program;
 use lanescope_analysis::views::{Schedule, Tasks};
 use lanescope_analysis::{Analysis, Finding, Model};
 use lanescope_trace::Timeline;
-use lanescope_trace::timeline::{CommandId, Tracing};
+use lanescope_trace::timeline::{CommandId, CommandKind, Span, Tracing};
 
 use crate::Opened;
 use crate::cached::{Cached, Pace, Same};
@@ -79,6 +79,12 @@ impl Program {
             _ => None,
         });
         traced.max().map(|(_, launch)| launch)
+    }
+
+    /// From the start of its first launch to the end of its last.
+    pub fn kernels(&self) -> Option<Span> {
+        let launches = self.timeline.commands.iter().filter(|own| own.kind == CommandKind::Launch);
+        launches.filter_map(|own| own.run).reduce(Span::hull)
     }
 
     pub fn command_of(&self, launch: usize) -> Option<CommandId> {

@@ -1,6 +1,7 @@
 //! A recorded program's timeline, and the way from it into a launch.
 
 use eframe::egui::{Key, Modifiers};
+use serde_json::json;
 
 use super::Window;
 use crate::applications::{record, with_host};
@@ -112,4 +113,39 @@ fn two_programs_are_compared_by_mapped_kernels() {
     window.shows(&["Neither program has a kernel scael"]);
     let words = ["unfused.lanes", "fused.lanes", "--view", "compare", "--map", "s*,rectify=fused"];
     assert_says(&svg_text(&scratch, &words), &["Verdict", "12 → 4"]);
+}
+
+/// `early.json` and `late.json`. Each warms up, and then runs a kernel of its own name for 1 ms.
+fn with_warm_ups() -> Scratch {
+    let scratch = Scratch::new();
+    for (name, start) in [("early", 1000), ("late", 9000)] {
+        let slice = |cat, name, tid, ts, dur| json!({ "ph": "X", "cat": cat, "name": name, "pid": 0, "tid": tid, "ts": ts, "dur": dur });
+        let events =
+            [slice("cpu_op", "warm_up", 1, 0, start / 2), slice("kernel", name, 7, start, 1000)];
+        scratch.write(&format!("{name}.json"), json!({ "traceEvents": events }).to_string());
+    }
+    scratch
+}
+
+#[test]
+fn a_program_without_findings_opens_on_its_kernels() {
+    let scratch = with_warm_ups();
+    assert!(!svg_text(&scratch, &["late.json"]).contains("warm_up"));
+    assert_says(&svg_text(&scratch, &["late.json", "--time", "0..10"]), &["warm_up"]);
+}
+
+#[test]
+fn two_programs_stay_lined_up_at_either_end() {
+    let scratch = with_warm_ups();
+    for (a, b, time) in
+        [("early.json", "late.json", "0.5..4"), ("late.json", "early.json", "5..10")]
+    {
+        scratch.ok(&["export", a, b, "--time", time, "-o", "p.svg"]);
+        let svg = std::fs::read_to_string(scratch.path("p.svg")).unwrap();
+        // A kernel's name is first written at the start of its bar.
+        let [early, late] = [">early<", ">late<"].map(|name| {
+            svg.lines().find(|line| line.contains(name)).unwrap().split('"').nth(1).unwrap()
+        });
+        assert_eq!(early, late, "{a} from {time}");
+    }
 }

@@ -33,17 +33,18 @@ impl Clock {
         }
     }
 
-    pub fn ruler(self, across: Rangef, end: u64) -> Ruler {
-        let whole = (end as f64 * 1.01).max(SHORTEST);
-        let [from, to] = self.0.unwrap_or([0.0, whole]);
+    /// It keeps within `extent`, which starts before 0 if another program took longer to its first launch.
+    pub fn ruler(self, across: Rangef, [start, end]: [f64; 2]) -> Ruler {
+        let whole = ((end - start) * 1.01).max(SHORTEST);
+        let [from, to] = self.0.unwrap_or([start, start + whole]);
         let length = (to - from).clamp(SHORTEST, whole);
-        let from = from.clamp(0.0, whole - length);
+        let from = start + (from - start).clamp(0.0, whole - length);
         Ruler { across, times: [from, from + length] }
     }
 
     /// Scrolling zooms, dragging pans, and dragging with Shift zooms to the stretch.
-    pub fn steer(&mut self, ui: &Ui, response: &Response, end: u64) {
-        let ruler = self.ruler(response.rect.x_range(), end);
+    pub fn steer(&mut self, ui: &Ui, response: &Response, extent: [f64; 2]) {
+        let ruler = self.ruler(response.rect.x_range(), extent);
         if let Some(rect) = brush(response, &ui.painter_at(response.rect)) {
             self.0 = Some([rect.left(), rect.right()].map(|x| ruler.time(x)));
         }
@@ -90,7 +91,7 @@ impl Ruler {
         let unit =
             |time: f64| UNITS.into_iter().find(|&(size, _)| time >= size).unwrap_or(UNITS[3]);
         let (size, name) = unit(step * 10.0);
-        let base = (self.times[0] / (1000.0 * size)).floor() * 1000.0 * size;
+        let base = (self.times[0].max(0.0) / (1000.0 * size)).floor() * 1000.0 * size;
         let ticks = ((self.times[0] / step).ceil() as u64..).map(|tick| tick as f64 * step);
         for time in ticks.take_while(|&time| time <= self.times[1]).take(400) {
             let x = self.x(time as u64);

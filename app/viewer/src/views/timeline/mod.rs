@@ -14,15 +14,17 @@ use std::sync::Arc;
 use eframe::egui::{Rect, ScrollArea, Ui};
 use lanescope_analysis::views::Schedule;
 use lanescope_analysis::words::{counted, duration};
-use lanescope_trace::timeline::CommandKind;
+use lanescope_trace::timeline::Span;
 
 pub use clock::Clock;
 pub use pair::compared;
 
 use super::{Scene, View};
 use crate::commands::{Action, Command};
+use crate::program::Program;
 use crate::theme::Palette;
 use crate::widgets::pane::{Heading, LETTERS, divide, pane, split, within};
+use crate::widgets::scale::cover;
 use crate::widgets::{legend, text};
 use graph::GraphState;
 use pair::Compared;
@@ -33,6 +35,8 @@ pub struct TimelineState {
     /// Two programs share it, lined up at the first launch of each. It is in the time of one.
     clock: (usize, Clock),
     origins: [u64; 2],
+    /// It opens on the kernels unless it was aimed at something else, as a build can dwarf them.
+    has_opened: bool,
     /// The program that was last clicked in.
     pub active: usize,
     /// The rules that pair two programs' kernels, as applied and as being typed.
@@ -84,12 +88,16 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
         1 => split(ui, top, 0, &mut layout.tracks_beside_tasks, "tasks"),
         _ => divide(top, 1, top.height() / 2.0),
     };
-    let end = schedules.iter().map(|schedule| schedule.end).max().unwrap_or(0);
+
     for (origin, schedule) in scene.state.timeline.origins.iter_mut().zip(&schedules) {
         *origin = schedule.first_launch;
     }
-    for (side, (schedule, rect)) in schedules.iter().zip([first, second]).enumerate() {
-        show_tracks(ui, scene, (side, rect), schedule, end);
+    if !std::mem::replace(&mut scene.state.timeline.has_opened, true) {
+        let clock = scene.state.timeline.clock(0);
+        clock.0 = clock.0.or_else(|| on_kernels(scene.programs, &schedules[0]).0);
+    }
+    for (side, rect) in [first, second].into_iter().enumerate().take(schedules.len()) {
+        show_tracks(ui, scene, (side, rect), &schedules);
     }
     let side = scene.state.timeline.active.min(schedules.len() - 1);
     let (insight, findings) = (
@@ -182,26 +190,36 @@ fn show_kernels(
     }
 }
 
+/// From the first launch of any program to the last, in the time of the one that `own` is of.
+fn on_kernels(programs: &[Program], own: &Schedule) -> Clock {
+    let length = programs.iter().filter_map(Program::kernels).map(Span::duration).max();
+    let start = own.first_launch;
+    Clock::around(length.map(|length| Span { start, end: start.saturating_add(length) }), 0.03)
+}
+
+/// From the start of any program to the end of any, in the time of the one that `own` is of.
+fn extent(schedules: &[Arc<Schedule>], own: &Schedule) -> [f64; 2] {
+    let shifted = schedules.iter().map(|other| {
+        let shift = own.first_launch as f64 - other.first_launch as f64;
+        Some([shift, shift + other.end as f64])
+    });
+    cover(shifted).unwrap_or_default()
+}
+
 fn show_tracks(
     ui: &mut Ui,
     scene: &mut Scene,
     (side, rect): (usize, Rect),
-    schedule: &Schedule,
-    end: u64,
+    schedules: &[Arc<Schedule>],
 ) {
-    let (timeline, mut clock) =
-        (scene.programs[side].timeline.clone(), *scene.state.timeline.clock(side));
+    let (timeline, schedule) = (scene.programs[side].timeline.clone(), &*schedules[side]);
+    let mut clock = *scene.state.timeline.clock(side);
     let body = frame(ui, scene, (Some(side), rect), "Timeline", |ui| {
         if ui.button("All").on_hover_text("Show the whole program").clicked() {
             clock = Clock::default();
         }
         if ui.button("Kernels").on_hover_text("Zoom from the first launch to the last").clicked() {
-            let runs = timeline
-                .commands
-                .iter()
-                .filter(|own| own.kind == CommandKind::Launch)
-                .filter_map(|own| own.run);
-            clock = Clock::around(runs, 0.03);
+            clock = on_kernels(scene.programs, schedule);
         }
     });
     let name = if scene.programs.len() > 1 {
@@ -229,7 +247,7 @@ fn show_tracks(
             program: &scene.programs[side],
             schedule,
             insight: insight.as_deref(),
-            end,
+            extent: extent(schedules, schedule),
             name: &name,
         };
         tracks.show(ui, room, &mut clock, &mut scene.state.timeline.scroll[side])

@@ -34,8 +34,8 @@ pub struct Tracks<'a> {
     pub program: &'a Program,
     pub schedule: &'a Schedule,
     pub insight: Option<&'a Insight>,
-    /// Of the longer program, so that two share a scale.
-    pub end: u64,
+    /// What there is to see of all the programs, in this one's time.
+    pub extent: [f64; 2],
     pub name: &'a str,
 }
 
@@ -52,7 +52,7 @@ impl Tracks<'_> {
             .split_left_right_at_x(room.left() + (room.width() * 0.15).clamp(104.0, 240.0));
         let response = ui.interact(field, ui.scope_id().with(self.name), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, self.name));
-        clock.steer(ui, &response, self.end);
+        clock.steer(ui, &response, self.extent);
 
         let rows = self.schedule.rows.len().max(1) as f32;
         let row_height = (field.height() / rows).clamp(16.0, 64.0).floor();
@@ -68,7 +68,7 @@ impl Tracks<'_> {
             insight: self.insight,
             palette: Palette::of(ui),
             painter: ui.painter_at(field),
-            ruler: clock.ruler(field.x_range(), self.end),
+            ruler: clock.ruler(field.x_range(), self.extent),
             field,
             top: field.top() - scroll.offset,
             row_height,
