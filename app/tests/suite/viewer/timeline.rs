@@ -149,3 +149,15 @@ fn two_programs_stay_lined_up_at_either_end() {
         assert_eq!(early, late, "{a} from {time}");
     }
 }
+
+#[test]
+fn the_verdict_names_the_findings_that_only_one_program_has() {
+    let scratch = with_program("assets/examples/programs/wave.c");
+    for variant in ["serial", "parallel"] {
+        scratch.ok(&["record", "-o", &format!("{variant}.lanes"), "--", "./host", variant]);
+    }
+    Window::whole(&scratch, &["serial.lanes", "parallel.lanes"])
+        .shows(&["Fixed in B: needless-wait"]);
+    Window::whole(&scratch, &["parallel.lanes", "serial.lanes"])
+        .shows(&["New in B: needless-wait"]);
+}

@@ -98,7 +98,7 @@ impl Picture {
         let (state, rules) = (&mut workspace.state.timeline, self.map.join("; "));
         *state.clock(0) = Clock(self.time.or(state.clock(0).0));
         state.rules = [rules.clone(), rules.clone()];
-        match timeline::compared(&mut workspace.joint, pace, &workspace.programs, &rules) {
+        match timeline::compared(&mut workspace.joint, pace, &mut workspace.programs, &rules) {
             Some(compared) => compared.as_ref().as_ref().map(drop).map_err(String::clone),
             None if rules.is_empty() => Ok(()),
             None => Err("kernels can be mapped only between two programs".to_owned()),

@@ -15,6 +15,7 @@ use super::memory::Heat;
 use super::sweep::SweepState;
 use super::timeline::TimelineState;
 use crate::cached::{Cached, Same};
+use crate::program::Insight;
 use crate::widgets::camera::Camera;
 use crate::widgets::heatmap::Heatmap;
 
@@ -120,8 +121,8 @@ impl ViewState {
     }
 }
 
-/// Two programs, and the rules that pair their kernels.
-type Mapped = ([Same<Timeline>; 2], String);
+/// Two programs, what is known of both so far, and the rules that pair their kernels.
+type Mapped = ([Same<Timeline>; 2], Option<[Same<Insight>; 2]>, String);
 
 /// Results that belong to neither side alone.
 #[derive(Clone, Default)]

@@ -19,20 +19,25 @@ use crate::widgets::text::{self, paragraph};
 
 pub type Compared = Arc<Result<ProgramComparison, String>>;
 
-/// None unless there are two.
+/// None unless there are two. The verdict gains their findings once those are known.
 pub fn compared(
     joint: &mut Joint,
     pace: &Pace,
-    programs: &[Program],
+    programs: &mut [Program],
     rules: &str,
 ) -> Option<Compared> {
     let [a, b] = programs else { return None };
-    let key = ([a, b].map(|program| Same(program.timeline.clone())), rules.to_owned());
-    joint.programs.get(pace, key, |([a, b], rules)| {
+    let insights = a.insight(pace).zip(b.insight(pace)).map(|(a, b)| [Same(a), Same(b)]);
+    let key = ([a, b].map(|program| Same(program.timeline.clone())), insights, rules.to_owned());
+    joint.programs.get(pace, key, |([a, b], insights, rules)| {
         let mapping = if rules.trim().is_empty() { Ok(Mapping::default()) } else { rules.parse() };
-        mapping
+        let mut comparison = mapping
             .and_then(|mapping| ProgramComparison::new(&a.0, &b.0, &mapping))
-            .map_err(|error| error.to_string())
+            .map_err(|error| error.to_string())?;
+        if let Some([a, b]) = insights {
+            comparison.weigh_findings([&a.0.program, &b.0.program]);
+        }
+        Ok(comparison)
     })
 }
 
