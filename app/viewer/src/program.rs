@@ -24,6 +24,15 @@ impl Insight {
     }
 }
 
+/// Of some launches, the first with a bug, or else the first with any finding. `findings` are by launch.
+pub fn worst_launch(
+    findings: &[Vec<Finding>],
+    launches: impl IntoIterator<Item = usize>,
+) -> Option<usize> {
+    let ranked = |launch: usize| Some((!findings[launch].first()?.kind.is_bug(), launch));
+    launches.into_iter().filter_map(ranked).min().map(|(_, launch)| launch)
+}
+
 #[derive(Clone)]
 pub struct Program {
     pub opened: Opened,

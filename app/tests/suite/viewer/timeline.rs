@@ -161,3 +161,14 @@ fn the_verdict_names_the_findings_that_only_one_program_has() {
     Window::whole(&scratch, &["parallel.lanes", "serial.lanes"])
         .shows(&["New in B: needless-wait"]);
 }
+
+#[test]
+fn a_kernel_has_the_worst_finding_of_its_traced_launches() {
+    let scratch = with_program("app/tests/suite/viewer/overrun.c");
+    record(&scratch, &["--count", "2"], &["./host"]);
+    let mut window = Window::whole(&scratch, &["k.lanes"]);
+    window.shows(&["Traced: ● Out of bounds"]);
+    window.press(Modifiers::NONE, Key::Escape);
+    window.click_kernel("put");
+    window.shows(&["Finding: Out of bounds"]);
+}

@@ -5,7 +5,7 @@ use lanescope_trace::timeline::CommandId;
 use super::Workspace;
 use crate::Opened;
 use crate::cached::Pace;
-use crate::program::Program;
+use crate::program::{Program, worst_launch};
 use crate::views::timeline::Clock;
 
 impl Workspace {
@@ -55,12 +55,8 @@ impl Workspace {
             return self.pick_finding(pace, 0, 0);
         }
         let Some(findings) = program.findings(pace, &self.model) else { return };
-        let worst = findings
-            .iter()
-            .enumerate()
-            .filter_map(|(launch, own)| Some((!own.first()?.kind.is_bug(), launch)))
-            .min();
-        let command = worst.and_then(|(_, launch)| program.command_of(launch));
+        let worst = worst_launch(&findings, 0..findings.len());
+        let command = worst.and_then(|launch| program.command_of(launch));
         let longest = insight
             .program
             .critical_path

@@ -6,7 +6,7 @@ use lanescope_analysis::report::KernelRow;
 use lanescope_analysis::words::{count, duration};
 use lanescope_trace::timeline::{CommandId, CommandKind};
 
-use crate::program::Program;
+use crate::program::{Program, worst_launch};
 use crate::theme::Palette;
 use crate::views::findings::worst;
 use crate::widgets::table::{Column, Row, Table};
@@ -21,13 +21,19 @@ const COLUMNS: [Column; 6] = [
     Column::number("Most", 72.0),
 ];
 
+/// The traced launch that has the most to tell.
+fn telling(row: &KernelRow, findings: Option<&Vec<Vec<Finding>>>) -> Option<usize> {
+    let worst = findings.and_then(|findings| worst_launch(findings, row.traced.iter().copied()));
+    worst.or(row.traced.first().copied())
+}
+
 fn tracing(
     palette: &Palette,
     row: &KernelRow,
     findings: Option<&Vec<Vec<Finding>>>,
 ) -> (String, Color32) {
-    match (row.traced.first(), findings) {
-        (Some(&launch), Some(findings)) => worst(palette, &findings[launch])
+    match (telling(row, findings), findings) {
+        (Some(launch), Some(findings)) => worst(palette, &findings[launch])
             .unwrap_or(("✓ no findings within it".to_owned(), palette.good)),
         (Some(_), None) => ("analysing…".to_owned(), palette.weak),
         (None, _) if row.untraced.is_empty() => ("no".to_owned(), palette.faint),
@@ -73,10 +79,14 @@ pub fn show(
     };
     let row = &kernels
         [Table { title: "Kernel", columns: &columns, rows: kernels.len() }.show(ui, row)?];
-    Some(launch_of(program, row))
+    Some(launch_of(program, row, findings))
 }
 
 /// A traced one, if there is one.
-pub fn launch_of(program: &Program, row: &KernelRow) -> CommandId {
-    row.traced.first().and_then(|&launch| program.command_of(launch)).unwrap_or(row.first)
+pub fn launch_of(
+    program: &Program,
+    row: &KernelRow,
+    findings: Option<&Vec<Vec<Finding>>>,
+) -> CommandId {
+    telling(row, findings).and_then(|launch| program.command_of(launch)).unwrap_or(row.first)
 }

@@ -167,7 +167,8 @@ fn show_kernels(
         Some(Ok(comparison)) => {
             let (side, name) = pair::kernels(ui, comparison, side)?;
             let row = schedules[side].kernels.iter().find(|row| row.name == name)?;
-            Some((side, kernels::launch_of(&scene.programs[side], row)))
+            let findings = scene.programs[side].findings(scene.pace, scene.model);
+            Some((side, kernels::launch_of(&scene.programs[side], row, findings.as_deref())))
         }
         Some(Err(mistake)) => {
             text::paragraph(ui, &text::capitalised(mistake), Palette::of(ui).bug);
