@@ -1,7 +1,6 @@
 //! Asking for files, and reading traces.
 
 use std::path::{Path, PathBuf};
-
 use std::time::{Duration, Instant};
 
 use rfd::AsyncFileDialog;
@@ -31,12 +30,19 @@ pub fn new_folder(stem: &str) -> Option<PathBuf> {
 /// Asks where to save. Without a dialog, it is `STEM.png` in the current folder, or else
 /// `STEM-2.png` and so on.
 pub fn destination(stem: &str, format: Format) -> Option<PathBuf> {
-    let mut path = ask(Wanted::Export(stem, format))
-        .unwrap_or_else(|_| unused(|number| format!("{stem}{number}.{format}").into()))?;
-    if Format::of(&path) != Some(format) {
-        path.add_extension(format.name());
+    let numbered = |stem: &Path| {
+        unused(|number| {
+            let mut name = stem.as_os_str().to_owned();
+            name.push(format!("{number}.{format}"));
+            name.into()
+        })
+    };
+    match ask(Wanted::Export(stem, format)) {
+        Ok(Some(path)) if Format::of(&path) == Some(format) => Some(path),
+        // The dialog did not ask whether the file with the ending may be replaced.
+        Ok(path) => numbered(&path?),
+        Err(_) => numbered(stem.as_ref()),
     }
-    Some(path)
 }
 
 /// `name` is given nothing, then `-2`, and so on.

@@ -32,6 +32,11 @@ fn an_empty_window_offers_examples_dropped_files_and_recent_ones() {
         window.settle();
         window.shows(&[expected]);
     }
+    let three = [(); 3].map(|()| Arc::new(Dropped(scratch.path("k.lanes"))) as _);
+    window.0.input_mut().dropped_files.extend(three);
+    window.settle();
+    window.shows(&["or two to compare; these are 3"]);
+    window.click("Dismiss");
     window.press(Modifiers::COMMAND, Key::W);
     window.click(scratch.path("k.lanes").canonicalize().unwrap().to_str().unwrap());
     window.shows(&["Uncoalesced access"]);

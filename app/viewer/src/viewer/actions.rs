@@ -1,19 +1,19 @@
 //! What each action and command does.
 
-use eframe::egui::{ColorImage, ViewportCommand};
+use eframe::egui::ViewportCommand;
 use lanescope_analysis::Model;
 
 use super::Viewer;
-use super::errands::{Outcome, read};
+use super::errands::Outcome;
 use crate::bars::transport::filter_id;
 use crate::commands::{Action, Command};
 use crate::dialogs::Dialog;
-use crate::export::{self, Format};
+use crate::export::Format;
 use crate::files::{self, Wanted};
 use crate::selection::Choice;
 use crate::views::Layout;
 use crate::workspace::Terms;
-use crate::{Opened, Theme, View};
+use crate::{Theme, View};
 
 impl Viewer {
     pub(super) fn act(&mut self, action: Action) {
@@ -57,19 +57,12 @@ impl Viewer {
     }
 
     fn run(&mut self, command: Command) {
-        let (ctx, host, workspace) =
-            (self.pace.ctx.clone(), self.host.clone(), &mut self.workspace);
+        let (ctx, workspace) = (self.pace.ctx.clone(), &mut self.workspace);
         let in_timeline = workspace.view == View::Timeline;
         match command {
-            Command::Open | Command::OpenBeside => self.start(move |status| {
-                let Some(path) = files::ask(Wanted::Trace)? else { return Ok(Outcome::Nothing) };
-                Ok(match (read(&*host, &[path], status)?, command) {
-                    (Outcome::Show(mut sides), Command::OpenBeside) => {
-                        Outcome::Beside(sides.remove(0))
-                    }
-                    (outcome, _) => outcome,
-                })
-            }),
+            Command::Open | Command::OpenBeside => {
+                self.ask_for_trace(command == Command::OpenBeside)
+            }
             Command::OpenModel => self.start(|_| match files::ask(Wanted::Model)? {
                 Some(path) => Model::find(&path.to_string_lossy())
                     .map(Outcome::Model)
@@ -84,22 +77,7 @@ impl Viewer {
                     ))
                 }
             },
-            Command::Extract => {
-                let side = &workspace.sides[workspace.active];
-                let (opened, launch) = (side.opened.at(side.opened.index()), side.launch().clone());
-                self.start(move |status| {
-                    // The name is the trace's, and must not lead out of the folder.
-                    let stem =
-                        launch.info.kernel.replace(|letter: char| !letter.is_alphanumeric(), "_");
-                    let Some(folder) = files::new_folder(&stem) else {
-                        return Ok(Outcome::Nothing);
-                    };
-                    status.report("extracting");
-                    let launch_file =
-                        Some(launch.extract(&folder).map_err(|error| error.to_string())?);
-                    Ok(Outcome::Extracted(Opened { launch_file, ..opened }))
-                })
-            }
+            Command::Extract => self.extract(),
             Command::Export => self.dialog = Some(Dialog::Export),
             Command::CopyPicture => self.copy(),
             Command::SaveTable => self.save(Format::Csv),
@@ -160,33 +138,5 @@ impl Viewer {
         };
         self.show(vec![own.at(own.index()), own.at(other)]);
         self.run(command);
-    }
-
-    fn save(&mut self, format: Format) {
-        let (workspace, shot) =
-            (self.workspace.clone(), self.export.shot(&self.pace.ctx, &self.workspace));
-        let name = workspace.traces().remove(0).name;
-        let stem = name.split('.').next().unwrap_or_default();
-        let stem = format!("{stem}-{}", workspace.view);
-        self.start(move |status| {
-            let Some(path) = files::destination(&stem, format) else { return Ok(Outcome::Nothing) };
-            status.report("saving");
-            export::save(workspace, &shot, format, &path)
-                .map(|()| Outcome::Saved(path))
-                .map_err(|error| error.to_string())
-        });
-    }
-
-    fn copy(&mut self) {
-        let (workspace, shot) =
-            (self.workspace.clone(), self.export.shot(&self.pace.ctx, &self.workspace));
-        self.start(move |status| {
-            status.report("drawing the picture");
-            let image = export::pixels(workspace, &shot).map_err(|error| error.to_string())?;
-            Ok(Outcome::Drawn(ColorImage::from_rgba_unmultiplied(
-                shot.size.map(|side| side as usize),
-                &image,
-            )))
-        });
     }
 }

@@ -8,8 +8,12 @@ use lanescope_analysis::Model;
 
 use super::Viewer;
 use crate::errand::{Errand, Status};
+use crate::export::{self, Format};
+use crate::files::{self, Wanted};
 use crate::live::Live;
-use crate::{Host, Opened, View, files};
+use crate::{Host, Opened, View};
+
+const ON_ITS_OWN: &str = "open a launch file on its own: it is compared with its own run before";
 
 pub enum Outcome {
     /// In place of what is shown.
@@ -31,6 +35,59 @@ impl Viewer {
         work: impl FnOnce(&Status) -> Result<Outcome, String> + Send + 'static,
     ) {
         (self.errand, self.notice) = (Some(Errand::start(&self.pace.ctx, work)), None);
+    }
+
+    pub(super) fn ask_for_trace(&mut self, as_b: bool) {
+        let host = self.host.clone();
+        self.start(move |status| {
+            let Some(path) = files::ask(Wanted::Trace)? else { return Ok(Outcome::Nothing) };
+            match read(&*host, &[path], status)? {
+                Outcome::Show(mut sides) if as_b => Ok(Outcome::Beside(sides.remove(0))),
+                Outcome::Record(_) if as_b => Err(ON_ITS_OWN.to_owned()),
+                outcome => Ok(outcome),
+            }
+        });
+    }
+
+    pub(super) fn extract(&mut self) {
+        let Some(opened) = self.workspace.extractable() else { return };
+        self.start(move |status| {
+            let launch = &opened.launches[opened.index()];
+            // The name is the trace's, and must not lead out of the folder.
+            let stem = launch.info.kernel.replace(|letter: char| !letter.is_alphanumeric(), "_");
+            let Some(folder) = files::new_folder(&stem) else { return Ok(Outcome::Nothing) };
+            status.report("extracting");
+            let launch_file = Some(launch.extract(&folder).map_err(|error| error.to_string())?);
+            Ok(Outcome::Extracted(Opened { launch_file, ..opened }))
+        });
+    }
+
+    pub(super) fn save(&mut self, format: Format) {
+        let (workspace, shot) =
+            (self.workspace.clone(), self.export.shot(&self.pace.ctx, &self.workspace));
+        let name = workspace.traces().remove(0).name;
+        let stem = name.split('.').next().unwrap_or_default();
+        let stem = format!("{stem}-{}", workspace.view);
+        self.start(move |status| {
+            let Some(path) = files::destination(&stem, format) else { return Ok(Outcome::Nothing) };
+            status.report("saving");
+            export::save(workspace, &shot, format, &path)
+                .map(|()| Outcome::Saved(path))
+                .map_err(|error| error.to_string())
+        });
+    }
+
+    pub(super) fn copy(&mut self) {
+        let (workspace, shot) =
+            (self.workspace.clone(), self.export.shot(&self.pace.ctx, &self.workspace));
+        self.start(move |status| {
+            status.report("drawing the picture");
+            let image = export::pixels(workspace, &shot).map_err(|error| error.to_string())?;
+            Ok(Outcome::Drawn(ColorImage::from_rgba_unmultiplied(
+                shot.size.map(|side| side as usize),
+                &image,
+            )))
+        });
     }
 
     pub(super) fn finish_errand(&mut self) {
@@ -75,14 +132,14 @@ impl Viewer {
 pub fn read(host: &dyn Host, paths: &[PathBuf], status: &Status) -> Result<Outcome, String> {
     match paths {
         [path] if files::is_launch_file(path) => Ok(Outcome::Record(path.clone())),
-        _ if paths.iter().any(|path| files::is_launch_file(path)) => {
-            Err("open a launch file on its own: it is compared with its own run before".to_owned())
+        _ if paths.iter().any(|path| files::is_launch_file(path)) => Err(ON_ITS_OWN.to_owned()),
+        [_, _, _, ..] => {
+            Err(format!("open one trace, or two to compare; these are {}", paths.len()))
         }
         _ => {
             status.report("opening the trace");
             paths
                 .iter()
-                .take(2)
                 .map(|path| files::read(host, path))
                 .collect::<Result<_, _>>()
                 .map(Outcome::Show)

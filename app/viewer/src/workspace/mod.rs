@@ -160,7 +160,7 @@ impl Workspace {
             OpenBeside | Export | CopyPicture | SaveTable | ResetLayout | Step(..)
             | ClearSelection => !self.is_empty(),
             Show(view) => self.has(view),
-            Extract => self.sides.get(self.active).is_some_and(|side| side.launch().can_extract()),
+            Extract => self.extractable().is_some(),
             Difference | SidePanes | Play | Go(_) | Filter => {
                 !self.sides.is_empty() && self.view != View::Timeline
             }

@@ -3,10 +3,10 @@
 use lanescope_trace::timeline::CommandId;
 
 use super::Workspace;
-use crate::Opened;
 use crate::cached::Pace;
 use crate::program::{Program, worst_launch};
 use crate::views::timeline::Clock;
+use crate::{Opened, View};
 
 impl Workspace {
     /// Of two programs, the other shows its launch of the same kernel, if it has one.
@@ -65,6 +65,18 @@ impl Workspace {
             .max_by_key(|&id| program.timeline.command(id).run.map(|run| run.duration()));
         let command = command.or(program.selected).or(longest);
         self.pick(0, command);
+    }
+
+    /// The launch that is being looked at, if it can be extracted. In a timeline, that is the selected
+    /// command's, whichever side is active in the other views.
+    pub fn extractable(&self) -> Option<Opened> {
+        let selected = || {
+            let program = self.programs.get(self.state.timeline.active)?;
+            Some(program.opened.at(program.launch_of(program.selected?)?))
+        };
+        let active = || self.sides.get(self.active).map(|side| side.opened.at(side.opened.index()));
+        let opened = if self.view == View::Timeline { selected() } else { active() };
+        opened.filter(|opened| opened.launches[opened.index()].can_extract())
     }
 
     /// To the next command of the row, or the one before.

@@ -121,8 +121,11 @@ fn traced(
     let (palette, open, mut asked) = (Palette::of(ui), Command::Show(View::Overview), None);
     if has_controls {
         ui.horizontal(|ui| {
-            for (label, command) in [("Open this launch", open), ("Extract…", Command::Extract)] {
-                asked = asked.or(ui.button(label).clicked().then_some(command));
+            if ui.button("Open this launch").clicked() {
+                asked = Some(open);
+            }
+            if launch.can_extract() && ui.button("Extract…").clicked() {
+                asked = Some(Command::Extract);
             }
         });
     }
