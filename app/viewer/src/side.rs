@@ -40,14 +40,18 @@ impl Side {
         &self.opened.launches[self.opened.index()]
     }
 
-    pub fn analyse(&mut self, pace: &Pace, model: &Arc<Model>) {
+    /// Under `model` or, until that is done, under the one before.
+    pub fn analyse(&mut self, pace: &Pace, model: &Arc<Model>) -> Option<Arc<Analysis>> {
         let (launch, earlier) =
             (self.launch().clone(), self.shown.as_ref().map(|shown| shown.analysis.clone()));
         let compute = move |Same(model): &Same<Model>| match earlier {
             Some(earlier) => earlier.under(model.clone()),
             None => Analysis::new(launch, model.clone()),
         };
-        let Some(analysis) = self.analysis.get(pace, Same(model.clone()), compute) else { return };
+        self.analysis.get(pace, Same(model.clone()), compute)
+    }
+
+    pub fn adopt(&mut self, analysis: Arc<Analysis>) {
         if self.shown.as_ref().is_some_and(|shown| Arc::ptr_eq(&shown.analysis, &analysis)) {
             return;
         }

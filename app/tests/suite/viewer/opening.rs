@@ -90,3 +90,18 @@ fn a_launch_file_that_is_wrong_opens_once_it_is_mended() {
     scratch.write("k.toml", format!("source = 'k.cl'\nkernel = 'k'\n{ONE_WARP}"));
     window.wait_for("No findings, over the only group");
 }
+
+#[test]
+fn a_filter_that_another_launch_cannot_take_says_so() {
+    let watched = "int sum = in[t];\n#pragma lanescope watch(sum)\nout[t] = sum;";
+    let launch = format!("{ONE_WARP}[variants.watched]\n[variants.plain]\nsource = 'plain.cl'\n");
+    let scratch = Scratch::with_kernel(&kernel(watched), &launch);
+    scratch.write("plain.cl", kernel("out[t] = in[t];"));
+    scratch.ok(&["run", "k.toml"]);
+    let mut window = Window::new(&scratch, &["watched"]);
+    window.enter("Filter", "sum > 3");
+    window.shows(&["filtered"]);
+    window.command("show only plain");
+    window.shows(&["The filter is not applied"]);
+    window.lacks("filtered");
+}

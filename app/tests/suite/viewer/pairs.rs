@@ -94,3 +94,21 @@ fn two_points_of_a_sweep_are_picked_and_compared() {
         &["no axis `T`"],
     );
 }
+
+#[test]
+fn both_sides_change_models_in_the_same_frame() {
+    // B takes far longer to analyse, and half of its 64 lanes would have no row among A's 32.
+    let launch = "global = [64]\nlocal = [64]\n[args]\nin = { len = 64 }\nout = { len = 64 }\n\
+        [variants.short]\ndefines = { TRIPS = 1 }\n[variants.long]\ndefines = { TRIPS = 20000 }\n";
+    let body = "int sum = 0;\nfor (int j = 0; j < TRIPS; j++) sum += in[(t * j * j + j / 64 * t * t) & 63];\nout[t] = sum;";
+    let scratch = Scratch::with_kernel(&kernel(body), launch);
+    scratch.ok(&["run", "k.toml"]);
+    let mut window = Window::new(&scratch, &["short", "long"]);
+    window.press(Modifiers::NONE, Key::Num4);
+    window.press(Modifiers::NONE, Key::D);
+    for (model, lanes) in [("model amd-cdna", "64 of 64 lanes"), ("model nvidia", "32 of 32 lanes")]
+    {
+        window.command(model);
+        assert_eq!(window.labels().iter().filter(|label| label.contains(lanes)).count(), 2);
+    }
+}

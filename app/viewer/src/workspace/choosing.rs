@@ -75,7 +75,7 @@ impl Workspace {
     }
 
     /// Gives every side the condition, and changes nothing else.
-    pub(super) fn apply_terms(&mut self, terms: Terms) -> Result<(), String> {
+    fn apply_terms(&mut self, terms: Terms) -> Result<(), String> {
         let launches: Vec<_> = self.sides.iter().map(|side| &**side.launch()).collect();
         let condition = match [terms.typed.trim(), terms.brushed.trim()] {
             [only, ""] | ["", only] => Condition::new(only, &launches)?,
@@ -88,6 +88,14 @@ impl Workspace {
             .for_each(|shown| shown.selection.filter.condition = condition.clone());
         self.terms = terms;
         Ok(())
+    }
+
+    /// For terms that were written for other launches, and may name what these lack.
+    pub(super) fn keep_terms(&mut self, terms: Terms) {
+        if let Err(mistake) = self.apply_terms(terms) {
+            self.apply_terms(Terms::default()).expect("no condition is a right one");
+            self.state.mistake = Some(mistake);
+        }
     }
 
     /// A new condition takes the place of the parts of the selection that it speaks of.
@@ -119,7 +127,7 @@ impl Workspace {
             if this.moment() == before && terms == before.terms {
                 (terms, this.state.draft, this.state.mistake) = Default::default();
             }
-            this.apply_terms(terms).expect("it is part of a condition that was read");
+            this.keep_terms(terms);
         });
     }
 

@@ -104,12 +104,14 @@ impl Workspace {
             programs.iter().map(|own| Arc::as_ptr(&own.timeline)).collect::<Vec<_>>()
         };
         let is_same = timelines(&programs) == timelines(&self.programs);
-        (self.state.layout, self.joint) = (state.layout, joint);
+        self.state.layout = state.layout;
+        // An answer stands in until the next is there, so none is kept for other launches or programs.
         if is_same_trace {
             (self.terms, self.state.sweep) = (terms, state.sweep);
+            (self.joint.lineup, self.joint.sweep) = (joint.lineup, joint.sweep);
         }
         if is_same {
-            self.state.timeline = state.timeline;
+            (self.state.timeline, self.joint.programs) = (state.timeline, joint.programs);
         }
 
         if self.has(view)
@@ -213,11 +215,9 @@ impl Workspace {
         if self.view == View::Timeline {
             self.open_program(pace);
         }
-        self.sides.iter_mut().for_each(|side| side.analyse(pace, &self.model));
+        self.analyse(pace);
         let analyses: Vec<_> = self.shown().iter().map(|shown| shown.analysis.clone()).collect();
-        if let Ok([a, b]) = <[_; 2]>::try_from(analyses.clone())
-            && Arc::ptr_eq(&a.model, &b.model)
-        {
+        if let Ok([a, b]) = <[_; 2]>::try_from(analyses.clone()) {
             self.comparison = self.comparing.get(pace, [Same(a), Same(b)], |[a, b]| {
                 Comparison::new(&a.0, &b.0, Tolerance::DEFAULT)
             });
@@ -234,11 +234,20 @@ impl Workspace {
         true
     }
 
+    /// The sides change models together, as the views lay the lanes of one over those of the other.
+    fn analyse(&mut self, pace: &Pace) {
+        let sides = self.sides.iter_mut();
+        let ready: Vec<_> = sides.filter_map(|side| side.analyse(pace, &self.model)).collect();
+        if ready.len() == self.sides.len()
+            && ready.iter().all(|own| Arc::ptr_eq(&own.model, &ready[0].model))
+        {
+            self.sides.iter_mut().zip(ready).for_each(|(side, analysis)| side.adopt(analysis));
+        }
+    }
+
     fn open(&mut self, opening: Opening, analyses: &[Arc<Analysis>]) {
         self.state.draft.clone_from(&self.terms.typed);
-        if self.apply_terms(self.terms.clone()).is_err() {
-            self.terms = Terms::default();
-        }
+        self.keep_terms(self.terms.clone());
         match opening {
             Opening::AsBefore => {
                 self.mirror(0);
