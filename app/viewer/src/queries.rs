@@ -1,13 +1,15 @@
 //! What the views ask of a launch. Each answer is worked out off the drawing thread, and until it is
 //! there the last one stands in, so an answer says itself what it is of.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use lanescope_analysis::views::{
-    Cone, Contents, Dataflow, Element, Histogram, History, Lockstep, Probe, SiteBanks, Stops,
-    Traffic, Trail, Visit,
+    Cone, Contents, Dataflow, Element, Histogram, History, Lockstep, Probe, Request, SiteBanks,
+    Stops, Traffic, Trail, Visit,
 };
-use lanescope_analysis::{Analysis, Filter, Measure};
+use lanescope_analysis::{Analysis, Filter, Measure, Witness};
 use lanescope_trace::{Group, ObjectId, SiteId, SiteKind, Space};
 
 use crate::cached::{Cached, Pace, Same};
@@ -17,6 +19,9 @@ use crate::views::grid::{Colouring, GridData};
 use crate::views::memory::{Heat, Thumbnail};
 use crate::views::source::Listing;
 use crate::views::values::SnapshotData;
+
+/// More than the rows of the tallest inspector.
+const MOST_REQUESTS: usize = 256;
 
 type Bounds = Option<[f64; 2]>;
 
@@ -36,6 +41,8 @@ pub struct Answers {
     histogram: Cached<(Same<GridData>, Bounds), Option<Histogram>>,
     visits: Cached<(Filter, SiteId), Vec<Visit>>,
     snapshot: Cached<(Filter, usize), Option<Arc<SnapshotData>>>,
+    /// By step and warp.
+    requests: RefCell<HashMap<[usize; 2], Arc<Request>>>,
 }
 
 fn ask<K: Clone + PartialEq + Send + 'static, V: Send + 'static>(
@@ -68,6 +75,17 @@ impl Shown {
     /// What heat in memory counts. Lines and warps are left to the cursor.
     fn in_memory(&self) -> Filter {
         Filter { group: self.selection.filter.group, ..self.condition() }
+    }
+
+    /// The one answer that is worked out at once, as it must keep up with the cursor.
+    pub fn request(&self, witness: Witness) -> Arc<Request> {
+        let Analysis { launch, model, .. } = &*self.analysis;
+        let mut known = self.answers.requests.borrow_mut();
+        if known.len() > MOST_REQUESTS {
+            known.clear();
+        }
+        let entry = known.entry([witness.step, witness.item / model.warp]);
+        entry.or_insert_with(|| Request::new(launch, model, witness).into()).clone()
     }
 
     pub fn listing(&mut self, pace: &Pace) -> Option<Arc<Listing>> {

@@ -23,11 +23,10 @@ impl Viewer {
             Action::Run(command) => self.run(command),
             Action::Open(path) => self.open(vec![path]),
             Action::Example(name) => {
-                let example = self.host.examples().into_iter().find(|example| example.name == name);
+                let example = self.examples.iter().find(|example| example.name == name);
+                let shown = example.map(|example| example.shown);
                 match self.host.unpack(name) {
-                    Ok(launch_file) => {
-                        self.record(launch_file, example.map(|example| example.shown))
-                    }
+                    Ok(launch_file) => self.record(launch_file, shown),
                     Err(message) => self.notice = Some(Err(message)),
                 }
             }

@@ -19,7 +19,7 @@ use crate::layout::Surface;
 use crate::live::{Live, News};
 use crate::widgets::heatmap::Canvas;
 use crate::workspace::Workspace;
-use crate::{Host, Opened, frame, theme};
+use crate::{Example, Host, Opened, frame, theme};
 
 use errands::{Outcome, read};
 use typeahead::Typeahead;
@@ -35,6 +35,7 @@ pub struct Viewer {
     pub(crate) export: dialogs::export::Settings,
     pub(crate) format: wgpu::TextureFormat,
     host: Arc<dyn Host>,
+    examples: Vec<Example>,
     pace: Pace,
     live: Option<Live>,
     /// With a newer run as B. It takes over once it is analysed, so that nothing flashes.
@@ -63,6 +64,7 @@ impl Viewer {
             export: Default::default(),
             format: crate::export::TEXTURE_FORMAT,
             live: sides.last().and_then(|opened| Live::resume(ctx, host.clone(), opened)),
+            examples: host.examples(),
             host,
             pace: Pace::new(ctx.clone(), false),
             next: None,
@@ -108,8 +110,7 @@ impl Viewer {
         self.follow_recordings();
         self.workspace.play(&self.pace, ctx.time());
 
-        let examples = self.host.examples();
-        let shelf = Shelf { examples: &examples, recent: &self.recent };
+        let shelf = Shelf { examples: &self.examples, recent: &self.recent };
         let surface =
             Surface { pace: &self.pace, canvas: Canvas::Gpu(self.format), is_interactive: true };
         let mut actions = frame::show(ui, &mut self.workspace, &surface, shelf, self.live.as_mut());

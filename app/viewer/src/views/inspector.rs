@@ -2,7 +2,7 @@
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Align, Align2, Button, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
-use lanescope_analysis::views::{Element, Event, History, Request};
+use lanescope_analysis::views::{Element, Event, History};
 use lanescope_analysis::{Witness, words};
 use lanescope_trace::{Access, Address, SiteKind, Space};
 
@@ -165,7 +165,7 @@ impl List<'_> {
             object.is_some_and(|object| !object.holds(Address(value).offset(), access.span))
         };
         let race = shown.selection.race(&shown.analysis);
-        let cost = || Request::new(launch, &shown.analysis.model, witness).cost;
+        let cost = || shown.request(witness).cost;
         let fault = |fault: &str| Some((fault.to_owned(), true));
         match kind {
             _ if race.is_some_and(|race| race.contains(&witness)) => fault("race"),

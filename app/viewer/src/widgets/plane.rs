@@ -151,6 +151,18 @@ impl Plane {
         )
     }
 
+    /// Fills a row: cell by cell if they have hairlines between them, and else at once.
+    pub fn fill_row(&self, row: u64, colour: Color32) {
+        let tile = |column| self.tile([column, row]);
+        if self.cell.x < 5.0 {
+            self.painter.rect_filled(tile(0).union(tile(self.cells[0] - 1)), 0.0, colour);
+            return;
+        }
+        for column in self.visible(0) {
+            self.painter.rect_filled(tile(column), 0.0, colour);
+        }
+    }
+
     fn cell_at(&self, position: Pos2) -> Option<[u64; 2]> {
         let along = |axis: usize| {
             (self.origin[axis]

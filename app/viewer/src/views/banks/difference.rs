@@ -1,5 +1,7 @@
 //! B's request laid over A's, and the change in each request of the site.
 
+use std::collections::BTreeMap;
+
 use eframe::egui::{Rect, Ui};
 use lanescope_analysis::views::{Columns, Request};
 use lanescope_analysis::words::{count, counted};
@@ -68,22 +70,22 @@ fn overlay(ui: &mut Ui, requests: [&Request; 2]) {
     let columns = requests[0].loads.len().max(requests[1].loads.len());
     let axes = [Axis::counting(title, columns), Axis::counting("lane", lanes)];
     let plane = Plane::new(ui, room, "Request matrix", axes, Zoom::Fixed, &mut Camera::default());
-    let mut sides = vec![0; columns * lanes];
+    // By column and lane, with a bit for each side that is there.
+    let mut sides = BTreeMap::<[u64; 2], usize>::new();
     for (side, request) in requests.iter().enumerate() {
-        request.marks.iter().for_each(|mark| sides[mark.lane * columns + mark.column] |= 1 << side);
+        for mark in &request.marks {
+            *sides.entry([mark.column as u64, mark.lane as u64]).or_default() |= 1 << side;
+        }
     }
-    for (index, &which) in sides.iter().enumerate() {
-        plane.painter.rect_filled(
-            plane.tile([(index % columns) as u64, (index / columns) as u64]),
-            0.0,
-            fills[which],
-        );
+    (0..lanes as u64).for_each(|lane| plane.fill_row(lane, fills[0]));
+    for (&cell, &which) in &sides {
+        plane.painter.rect_filled(plane.tile(cell), 0.0, fills[which]);
     }
     if let Some([column, lane]) = plane.hovered() {
         let [a, b] =
             requests.map(|request| request.loads.get(column as usize).copied().unwrap_or(0).into());
         let whose = ["neither", "only A", "only B", "both"]
-            [sides[lane as usize * columns + column as usize]];
+            [sides.get(&[column, lane]).copied().unwrap_or(0)];
         let lines = [
             format!("Lane {lane} is here in {whose}"),
             format!("Column {column}: `{}` → `{}`", count(a), counted(b, unit)),

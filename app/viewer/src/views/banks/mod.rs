@@ -4,6 +4,8 @@ mod difference;
 mod request;
 mod site;
 
+use std::sync::Arc;
+
 use eframe::egui::Ui;
 use lanescope_analysis::views::{Columns, Request};
 use lanescope_analysis::words;
@@ -18,8 +20,8 @@ use crate::widgets::pane::{divide, within};
 use crate::widgets::text;
 use request::Matrix;
 
-fn request(shown: &Shown) -> Option<Request> {
-    Some(Request::new(shown.launch(), &shown.analysis.model, shown.cursor?))
+fn request(shown: &Shown) -> Option<Arc<Request>> {
+    Some(shown.request(shown.cursor?))
 }
 
 /// `32 of 32 lanes, 32 passes where 1 would do, at line 24: tile[x][i]`.

@@ -91,10 +91,7 @@ impl Matrix<'_> {
     fn draw(&self, plane: &Plane, palette: &Palette) {
         let unused = palette.pane.lerp_to_gamma(palette.absent, 0.3);
         for (lane, value) in (0..).zip(&self.request.values) {
-            let idle = if value.is_some() { palette.absent } else { unused };
-            for column in 0..self.request.loads.len() as u64 {
-                plane.painter.rect_filled(plane.tile([column, lane]), 0.0, idle);
-            }
+            plane.fill_row(lane, if value.is_some() { palette.absent } else { unused });
         }
         for mark in &self.request.marks {
             let cell = plane.tile([mark.column as u64, mark.lane as u64]);

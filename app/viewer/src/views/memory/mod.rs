@@ -10,7 +10,7 @@ mod wires;
 use std::sync::Arc;
 
 use eframe::egui::{DragValue, Ui};
-use lanescope_analysis::views::{Request, Sheet, Traffic};
+use lanescope_analysis::views::{Sheet, Traffic};
 use lanescope_trace::{Address, Launch, Object, ObjectId, Space};
 
 pub use data::{Heat, Thumbnail};
@@ -36,14 +36,12 @@ fn addressed(launch: &Launch) -> impl Iterator<Item = (ObjectId, &Object)> {
 /// What the cursor's request touches, or else the selected element's object.
 fn at_cursor(shown: &Shown) -> Option<ObjectId> {
     let launch = shown.launch();
-    let touched =
-        shown.cursor.filter(|cursor| cursor.site(launch).access().is_some()).and_then(|cursor| {
-            let mut values =
-                Request::new(launch, &shown.analysis.model, cursor).values.into_iter().flatten();
-            values.find_map(|value| {
-                Some(Address(value).object()).filter(|&id| launch.object(id).is_some())
-            })
-        });
+    let access = shown.cursor.filter(|cursor| cursor.site(launch).access().is_some());
+    let touched = access.and_then(|cursor| {
+        let request = shown.request(cursor);
+        let mut objects = request.values.iter().flatten().map(|&value| Address(value).object());
+        objects.find(|&id| launch.object(id).is_some())
+    });
     touched.or(shown.selection.element.map(|element| element.object))
 }
 
@@ -126,8 +124,7 @@ fn caption(ui: &mut Ui, shown: &Shown) {
     match (bug, shown.cursor) {
         (Some(bug), _) => text::paragraph(ui, &bug.cause, palette.bug),
         (_, Some(cursor)) => {
-            let (site, cost) =
-                (cursor.site(launch), Request::new(launch, &shown.analysis.model, cursor).cost);
+            let (site, cost) = (cursor.site(launch), shown.request(cursor).cost);
             let place = text::capitalised(&describe::line(launch, site.at.into()));
             text::line(
                 ui,

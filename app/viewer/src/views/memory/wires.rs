@@ -2,7 +2,7 @@
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Align2, Rect, Response, Sense, Stroke, StrokeKind, Ui, WidgetInfo, pos2, vec2};
-use lanescope_analysis::views::{Element, Request, Sheet};
+use lanescope_analysis::views::{Element, Sheet};
 use lanescope_analysis::{Witness, words};
 use lanescope_trace::{Access, Address, Object, ObjectId};
 
@@ -39,7 +39,7 @@ impl<'a> Wires<'a> {
     fn new(shown: &'a Shown, id: ObjectId, witness: Witness) -> Option<Self> {
         let launch = shown.launch();
         let (access, object) = (witness.site(launch).access()?, launch.object(id)?);
-        let values = Request::new(launch, &shown.analysis.model, witness).values.into_iter();
+        let values = shown.request(witness).values.clone().into_iter();
         let addresses: Vec<_> =
             values.map(|value| value.map(Address).filter(|own| own.object() == id)).collect();
         addresses.iter().any(Option::is_some).then_some(Self {

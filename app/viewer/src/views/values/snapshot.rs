@@ -25,6 +25,8 @@ pub struct SnapshotData {
     pub contents: Contents,
     /// Values in a row, and rows.
     size: [u64; 2],
+    /// Values that differ from the snapshot before.
+    changed: u64,
     heatmap: Option<Arc<Heatmap>>,
 }
 
@@ -44,7 +46,9 @@ impl SnapshotData {
         let value = |[column, row]: [u64; 2]| {
             Some(contents.scalar.value(contents.bits[(row * width + column) as usize]))
         };
-        Self { group, heatmap: Heatmap::of_cells(size, count, value), contents, size }
+        let changed =
+            (0..contents.bits.len()).filter(|&index| contents.has_changed(index)).count() as u64;
+        Self { group, heatmap: Heatmap::of_cells(size, count, value), contents, size, changed }
     }
 
     fn index(&self, [column, row]: [u64; 2]) -> Option<usize> {
@@ -131,8 +135,7 @@ fn draw(ui: &mut Ui, scene: &mut Scene, side: usize, data: &SnapshotData, scale:
     let (launch, Some(heatmap)) = (shown.launch(), &data.heatmap) else { return };
     let (site, [place, count]) =
         (launch.site(launch.steps.get(contents.step).site), contents.place);
-    let changed =
-        (0..contents.bits.len()).filter(|&index| contents.has_changed(index)).count() as u64;
+
     let caption = format!(
         "`{}` at {} in {}: snapshot {} of {count}{}",
         site.text,
@@ -140,7 +143,7 @@ fn draw(ui: &mut Ui, scene: &mut Scene, side: usize, data: &SnapshotData, scale:
         describe::group(launch, data.group),
         place + 1,
         if place > 0 {
-            format!(", with {} changed", words::counted(changed, "value"))
+            format!(", with {} changed", words::counted(data.changed, "value"))
         } else {
             String::new()
         },
