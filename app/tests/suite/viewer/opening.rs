@@ -105,3 +105,13 @@ fn a_filter_that_another_launch_cannot_take_says_so() {
     window.shows(&["The filter is not applied"]);
     window.lacks("filtered");
 }
+
+#[test]
+fn an_error_in_a_file_that_cannot_be_read_shows_beside_the_others() {
+    let body = "out[t] = missing;\n#line 7 \"generated.cl\"\nout[t] = absent;";
+    let scratch = Scratch::with_kernel(&kernel(body), ONE_WARP);
+    Window::live(&scratch.path("k.toml")).shows(&[
+        "k.cl:3: error: use of undeclared identifier 'missing'",
+        "generated.cl:7: error: use of undeclared identifier 'absent'",
+    ]);
+}

@@ -112,3 +112,16 @@ fn both_sides_change_models_in_the_same_frame() {
         assert_eq!(window.labels().iter().filter(|label| label.contains(lanes)).count(), 2);
     }
 }
+
+#[test]
+fn settings_that_have_no_room_are_counted() {
+    let defines =
+        |value| Vec::from_iter((0..9).map(|name| format!("D{name} = {value}"))).join(", ");
+    let variant = |name, value| format!("[variants.{name}]\ndefines = {{ {} }}\n", defines(value));
+    let launch = format!("{ONE_WARP}{}{}", variant("a", 1), variant("b", 2));
+    let scratch = Scratch::with_kernel(&kernel("out[t] = D0;"), &launch);
+    scratch.ok(&["run", "k.toml"]);
+    let mut window = Window::new(&scratch, &["a", "b"]);
+    window.press(Modifiers::NONE, Key::Num9);
+    window.shows(&["#define D5: 1 → 2", "and 3 more settings"]);
+}

@@ -3,7 +3,7 @@
 use eframe::egui::{Align2, Area, Frame, Id, Ui, vec2};
 
 use crate::theme::{GAP, Palette};
-use crate::widgets::text::{capitalised, paragraph};
+use crate::widgets::text::{capitalised, first_of, paragraph};
 
 /// Says whether its button was clicked. `doing` is empty while a file dialog is open.
 pub fn show(ui: &Ui, doing: Option<String>, ending: Option<&Result<String, String>>) -> bool {
@@ -30,7 +30,7 @@ pub fn show(ui: &Ui, doing: Option<String>, ending: Option<&Result<String, Strin
                     .map_or_else(|error| (error, palette.bug), |text| (text, palette.text));
                 let (first, log) = text.split_once('\n').unwrap_or((text, ""));
                 paragraph(ui, first, colour);
-                log.lines().take(18).for_each(|line| drop(ui.monospace(line)));
+                first_of(ui, log.lines(), (18, "line"), |ui, line| drop(ui.monospace(line)));
                 ui.button("Dismiss").clicked()
             }
             _ => {

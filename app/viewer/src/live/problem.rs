@@ -68,35 +68,33 @@ impl Problem {
         for mark in message.lines().filter_map(mark).chain(syntax_mark(&message, launch_file)) {
             by_file.entry(launch_file.with_file_name(mark.file)).or_default().push(mark);
         }
-        let mut rows = Vec::new();
-        for (path, marks) in &by_file {
-            let Ok(bytes) = std::fs::read(path) else { continue };
-            let (text, name) = (
-                String::from_utf8_lossy(&bytes),
-                path.file_name().unwrap_or_default().to_string_lossy(),
-            );
-            let lines: Vec<_> = text.lines().collect();
-            rows.push(Row::File(name.to_string()));
-            for (number, code) in (1..).zip(&lines) {
-                rows.push(Row::Code(number, (*code).to_owned()));
-                // A message about the end of a file may name the line after it.
-                rows.extend(
-                    marks.iter().filter(|mark| mark.line.clamp(1, lines.len()) == number).map(
-                        |mark| {
-                            let indent = columns(code, mark.column.saturating_sub(1));
-                            Row::Message {
-                                indent,
-                                place: format!("{name}:{}", mark.line),
-                                text: mark.text.to_owned(),
-                            }
-                        },
-                    ),
-                );
-            }
-        }
-        if !rows.iter().any(|row| matches!(row, Row::Message { .. })) {
+        let mut rows: Vec<_> = by_file.iter().flat_map(|(path, marks)| rows(path, marks)).collect();
+        if !rows.iter().any(|row| matches!(row, Row::Code(..))) {
             rows.clear();
         }
         Self { files: by_file.into_keys().collect(), message, rows, is_new: true }
     }
+}
+
+/// A file that cannot be read, such as a driver's own header, has only its messages.
+fn rows(path: &Path, marks: &[Mark]) -> Vec<Row> {
+    let bytes = std::fs::read(path).unwrap_or_default();
+    let (text, name) =
+        (String::from_utf8_lossy(&bytes), path.file_name().unwrap_or_default().to_string_lossy());
+    let (lines, mut rows) = (Vec::from_iter(text.lines()), vec![Row::File(name.to_string())]);
+    let message = |mark: &Mark, code: &str| Row::Message {
+        indent: columns(code, mark.column.saturating_sub(1)),
+        place: format!("{name}:{}", mark.line),
+        text: mark.text.to_owned(),
+    };
+    if lines.is_empty() {
+        rows.extend(marks.iter().map(|mark| message(mark, "")));
+    }
+    for (number, code) in (1..).zip(&lines) {
+        rows.push(Row::Code(number, (*code).to_owned()));
+        // A message about the end of a file may name the line after it.
+        let own = marks.iter().filter(|mark| mark.line.clamp(1, lines.len()) == number);
+        rows.extend(own.map(|mark| message(mark, code)));
+    }
+    rows
 }

@@ -6,6 +6,7 @@ use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Align, Color32, FontId, Galley, Label, Painter, Rect, Response, RichText, TextFormat, Ui,
 };
+use lanescope_analysis::words::counted;
 
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
 
@@ -38,6 +39,25 @@ pub fn section(ui: &mut Ui, title: &str) {
 /// One line, cut short if it must be; hovering shows it whole.
 pub fn line(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     ui.add(Label::new(prose(text, BODY - 1.0, colour)).truncate())
+}
+
+/// The first `most` of a list, and then a line that counts the rest.
+pub fn first_of<T>(
+    ui: &mut Ui,
+    all: impl IntoIterator<Item = T>,
+    (most, noun): (usize, &str),
+    mut show: impl FnMut(&mut Ui, T),
+) {
+    let mut all = all.into_iter();
+    all.by_ref().take(most).for_each(|own| show(ui, own));
+    let rest = all.count() as u64;
+    if rest > 0 {
+        line(
+            ui,
+            &format!("… and {}", counted(rest, &format!("more {noun}"))),
+            Palette::of(ui).weak,
+        );
+    }
 }
 
 /// Says why a pane has nothing to draw.

@@ -24,9 +24,9 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect)
     });
     let heat = LineHeat::new(scene, false);
     within(ui, body, "diff", |ui| {
-        for setting in comparison.settings.iter().take(6) {
+        text::first_of(ui, &comparison.settings, (6, "setting"), |ui, setting| {
             text::line(ui, &format!("`{setting}`"), Palette::of(ui).text);
-        }
+        });
         let room = legend::row(ui, |ui| heat.legend(ui, "in A and in B"));
         within(ui, whole_rows(room), "rows", |ui| rows(ui, scene, comparison, &heat));
     });

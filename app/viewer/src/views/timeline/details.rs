@@ -15,7 +15,7 @@ use crate::program::{Insight, Program};
 use crate::theme::Palette;
 use crate::views::card::{Detail, card};
 use crate::views::findings::mark;
-use crate::widgets::text::{capitalised, paragraph};
+use crate::widgets::text::{capitalised, first_of, paragraph};
 
 /// Its name, and then its times.
 pub fn summary(timeline: &Timeline, id: CommandId) -> Vec<String> {
@@ -129,10 +129,10 @@ fn traced(
             }
         });
     }
-    for finding in findings.iter().take(4) {
+    first_of(ui, findings, (4, "finding"), |ui, finding| {
         let tone = mark(palette, finding.kind);
         asked = asked.or(card(ui, launch, finding, "Finding", tone, Detail::Cost).then_some(open));
-    }
+    });
     asked.map(Action::Run)
 }
 
@@ -153,9 +153,9 @@ fn untraced(ui: &mut Ui, timeline: &Timeline, id: CommandId) {
 fn ties(ui: &mut Ui, timeline: &Timeline, insight: Option<&Insight>, id: CommandId) {
     let weak = Palette::of(ui).weak;
     if let Some(insight) = insight {
-        for own in insight.program.effects.of(id).iter().take(32) {
+        first_of(ui, insight.program.effects.of(id), (32, "buffer"), |ui, own| {
             paragraph(ui, &effect(insight, own), weak);
-        }
+        });
         let sources = insight.program.dependencies.of(id).iter().map(|edge| edge.from);
         if let Some(names) = named(timeline, sources) {
             paragraph(ui, &format!("It depends on {names}."), weak);

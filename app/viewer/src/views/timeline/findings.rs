@@ -68,21 +68,24 @@ pub fn list(ui: &mut Ui, scene: &mut Scene, side: usize) -> Option<Action> {
     loads(ui, &insight);
     let caveats = program.timeline.notes.iter().chain(&insight.program.caveats);
     ui.add_space(GAP);
-    caveats.take(MOST_LISTED).for_each(|caveat| drop(paragraph(ui, caveat, palette.weak)));
+    text::first_of(ui, caveats, (MOST_LISTED, "note"), |ui, caveat| {
+        paragraph(ui, caveat, palette.weak);
+    });
     action
 }
 
 fn loads(ui: &mut Ui, insight: &Insight) {
     let (palette, whole) = (Palette::of(ui), &insight.program);
     let has_processes = whole.processes.len() > 1 || whole.devices.is_empty();
-    for (title, loads) in [
-        ("Devices", &whole.devices[..]),
-        ("Processes", if has_processes { &whole.processes } else { &[] }),
-    ] {
+    let processes: &[_] = if has_processes { &whole.processes } else { &[] };
+    for (title, noun, loads) in
+        [("Devices", "device", &whole.devices[..]), ("Processes", "process", processes)]
+    {
         if !loads.is_empty() {
             section(ui, &format!("{title}, over {}", duration(whole.window.duration())));
         }
-        for Load { name, busy_ns, transfer_ns, idle_ns, .. } in loads.iter().take(MOST_LISTED) {
+        text::first_of(ui, loads, (MOST_LISTED, noun), |ui, load| {
+            let Load { name, busy_ns, transfer_ns, idle_ns, .. } = load;
             text::line(ui, name, palette.text);
             let parts = [
                 ("busy", *busy_ns, palette.command(CommandKind::Launch).0),
@@ -90,7 +93,7 @@ fn loads(ui: &mut Ui, insight: &Insight) {
                 ("idle", *idle_ns, palette.neutral),
             ];
             stacked(ui, name, &parts, whole.window.duration());
-        }
+        });
     }
 }
 
