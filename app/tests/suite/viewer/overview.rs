@@ -134,3 +134,17 @@ fn a_bug_leads_to_its_item() {
         "Lanes of request",
     ]);
 }
+
+#[test]
+fn every_view_is_drawn_in_a_window_of_any_size() {
+    let mut window = Window::of("scan", &["plain", "padded"]);
+    let views = "1234567890I".chars().map(|key| Key::from_name(&key.to_string()).unwrap());
+    for key in views {
+        window.press(Modifiers::NONE, key);
+        for size in [[900.0, 200.0], [240.0, 700.0], [60.0, 60.0], [1280.0, 720.0]] {
+            window.0.set_size(size.into());
+            window.settle();
+        }
+        window.shows(&["Modelled for"]);
+    }
+}

@@ -234,7 +234,8 @@ impl Graph<'_> {
                 } else {
                     (-6.0, Align2::LEFT_BOTTOM)
                 };
-                let room = self.plane.field.y_range().shrink(14.0);
+                let room = self.plane.field.y_range();
+                let room = room.shrink((room.span() / 3.0).min(14.0));
                 let at = pos2(
                     centre.x.min(self.plane.field.right() - 60.0),
                     room.clamp(centre.y + shift),
