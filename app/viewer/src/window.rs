@@ -36,8 +36,9 @@ pub fn run(sides: Vec<Opened>, paths: Vec<PathBuf>, host: Arc<dyn Host>) -> Resu
         }
         viewer.format =
             context.wgpu_render_state.as_ref().map_or(viewer.format, |state| state.target_format);
-        context.storage.into_iter().for_each(|storage| viewer.restore(storage));
-        Ok(Box::new(viewer) as Box<dyn eframe::App>)
+        let mut app = App(viewer);
+        context.storage.into_iter().for_each(|storage| app.restore(storage));
+        Ok(Box::new(app) as Box<dyn eframe::App>)
     };
     // egui's renderer panics if it meets a lost device before the window has closed.
     let show = AssertUnwindSafe(|| eframe::run_native("Lanescope", options, Box::new(create)));
@@ -59,20 +60,23 @@ fn close_on_loss(context: &eframe::CreationContext, loss: Arc<OnceLock<String>>)
     });
 }
 
-impl Viewer {
+/// Keeps eframe's traits off the public type.
+struct App(Viewer);
+
+impl App {
     /// The theme and the window's place are egui's own to keep.
     fn restore(&mut self, storage: &dyn eframe::Storage) {
+        let Self(viewer) = self;
         let recent: Vec<PathBuf> = eframe::get_value(storage, RECENT).unwrap_or_default();
-        recent
-            .into_iter()
-            .filter(|path| path.exists())
-            .for_each(|path| self.remember(usize::MAX, path));
-        self.workspace.state.layout = eframe::get_value(storage, LAYOUT).unwrap_or_default();
-        self.export = eframe::get_value(storage, EXPORT).unwrap_or_default();
+        for path in recent.into_iter().filter(|path| path.exists()) {
+            viewer.remember(usize::MAX, path);
+        }
+        viewer.workspace.state.layout = eframe::get_value(storage, LAYOUT).unwrap_or_default();
+        viewer.export = eframe::get_value(storage, EXPORT).unwrap_or_default();
     }
 }
 
-impl eframe::App for Viewer {
+impl eframe::App for App {
     fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
         // A size that fits the screen leaves no room for the title bar, and would lose the bottom one.
         let (inner, screen) =
@@ -80,7 +84,7 @@ impl eframe::App for Viewer {
         if ui.cumulative_frame_nr() == SETTLED && screen.is_some_and(|screen| inner.y >= screen.y) {
             ui.send_viewport_cmd(ViewportCommand::Maximized(true));
         }
-        self.ui(ui);
+        self.0.ui(ui);
         // eframe saves only after a frame, and an idle window draws none.
         if ui.input(|input| !input.events.is_empty()) {
             ui.request_repaint_after(2 * SAVING);
@@ -92,8 +96,8 @@ impl eframe::App for Viewer {
     }
 
     fn save(&mut self, storage: &mut dyn eframe::Storage) {
-        eframe::set_value(storage, RECENT, &self.recent);
-        eframe::set_value(storage, LAYOUT, &self.workspace.state.layout);
-        eframe::set_value(storage, EXPORT, &self.export);
+        eframe::set_value(storage, RECENT, &self.0.recent);
+        eframe::set_value(storage, LAYOUT, &self.0.workspace.state.layout);
+        eframe::set_value(storage, EXPORT, &self.0.export);
     }
 }

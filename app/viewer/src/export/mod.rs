@@ -84,6 +84,10 @@ pub fn export(
 ) -> Result<(), Error> {
     let format = Format::of(path)
         .ok_or(Error::Selection("choose a name that ends in .png, .svg or .csv".to_owned()))?;
+    if !picture.size.iter().all(|side| SIDES.contains(side)) {
+        let limits = format!("a picture has {} to {} pixels a side", SIDES.start(), SIDES.end());
+        return Err(Error::Selection(limits));
+    }
     let mut workspace = Workspace::new(sides, model);
     picture.apply(&mut workspace).map_err(Error::Selection)?;
     let shot = Shot::fitting(&workspace, picture.size, picture.theme, picture.with_bars);

@@ -10,7 +10,7 @@ use crate::{Theme, View};
 #[non_exhaustive]
 pub struct Picture {
     pub view: View,
-    /// In pixels.
+    /// In pixels, each within [`crate::SIDES`].
     pub size: [u32; 2],
     pub theme: Theme,
     /// The whole window, with its bars and side panes.
@@ -42,6 +42,7 @@ pub struct Picture {
 }
 
 impl Picture {
+    /// At 1600 × 900, in the light theme.
     pub fn new(view: View) -> Self {
         Self {
             view,

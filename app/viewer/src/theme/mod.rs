@@ -12,6 +12,8 @@ pub use palette::Palette;
 use palette::{DARK, LIGHT};
 
 named_enum! {
+    /// The colours of a picture.
+    #[non_exhaustive]
     pub enum Theme {
         Light = "light",
         Dark = "dark",

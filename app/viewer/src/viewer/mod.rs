@@ -28,6 +28,7 @@ const RECENT_FILES: usize = 10;
 /// How long good news stays.
 const NOTICE_SECONDS: f64 = 10.0;
 
+/// All that is inside the window, to be drawn by any egui context.
 pub struct Viewer {
     pub(crate) workspace: Workspace,
     /// The latest first.
@@ -91,6 +92,7 @@ impl Viewer {
         is_recording || self.errand.is_some() || self.next.is_some() || self.pace.is_busy()
     }
 
+    /// Draws a frame, and acts on its input.
     pub fn ui(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
         self.typeahead.pass(&ctx);

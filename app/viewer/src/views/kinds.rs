@@ -3,6 +3,8 @@
 use lanescope_trace::named_enum;
 
 named_enum! {
+    /// What the window or a picture shows.
+    #[non_exhaustive]
     pub enum View {
         Overview = "overview",
         Source = "source",
