@@ -25,7 +25,8 @@ pub fn run(sides: Vec<Opened>, paths: Vec<PathBuf>, host: Arc<dyn Host>) -> Resu
         .with_icon(eframe::icon_data::from_png_bytes(ICON).expect("the icon is a PNG"))
         .with_inner_size([1440.0, 860.0])
         .with_min_inner_size([1000.0, 600.0]);
-    let options = eframe::NativeOptions { viewport, ..Default::default() };
+    let options =
+        eframe::NativeOptions { viewport, system_font_fallback: false, ..Default::default() };
     let loss = Arc::new(OnceLock::new());
     let create = |context: &eframe::CreationContext| {
         close_on_loss(context, loss.clone());

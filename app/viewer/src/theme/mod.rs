@@ -1,7 +1,10 @@
 //! Every colour, font and spacing.
 
+mod fallback;
 mod fonts;
 mod palette;
+
+use std::sync::Arc;
 
 use eframe::egui::{self, Context, TextStyle, Visuals, vec2};
 use lanescope_trace::named_enum;
@@ -36,6 +39,7 @@ pub const SMALL: f32 = 11.0;
 
 pub fn install(ctx: &Context) {
     fonts::install(ctx);
+    ctx.add_font_provider(Arc::new(fallback::font_for));
     ctx.set_visuals_of(egui::Theme::Light, LIGHT.visuals(Visuals::light()));
     ctx.set_visuals_of(egui::Theme::Dark, DARK.visuals(Visuals::dark()));
     ctx.all_styles_mut(|style| {
