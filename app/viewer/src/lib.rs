@@ -11,6 +11,7 @@ mod files;
 mod frame;
 mod layout;
 mod live;
+mod loss;
 mod program;
 mod queries;
 mod selection;
@@ -41,7 +42,7 @@ pub enum Error {
          `sudo apt-get install mesa-vulkan-drivers`"
     )]
     Graphics(String),
-    #[error("the graphics adapter was lost: {0}. No trace has changed; open it again")]
+    #[error("the graphics adapter failed while drawing ({0}). No file has changed; try again")]
     Lost(String),
     #[error("cannot open a window: {0}")]
     Window(String),

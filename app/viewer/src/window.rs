@@ -1,13 +1,12 @@
 //! The desktop window, and what it remembers between runs.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::PathBuf;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use eframe::egui::{Ui, ViewportBuilder, ViewportCommand};
 
-use crate::{Error, Host, Opened, Viewer};
+use crate::{Error, Host, Opened, Viewer, loss};
 
 /// The frame by which the window is on screen.
 const SETTLED: u64 = 2;
@@ -18,7 +17,8 @@ const RECENT: &str = "recent";
 const LAYOUT: &str = "layout";
 const EXPORT: &str = "export";
 
-/// Shows `sides`, or else opens `paths`. Returns when the window is closed.
+/// Shows `sides`, or else opens `paths`. Returns when the window is closed. If its graphics adapter
+/// is lost, the process prints [`Error::Lost`] and exits with 1.
 pub fn run(sides: Vec<Opened>, paths: Vec<PathBuf>, host: Arc<dyn Host>) -> Result<(), Error> {
     let viewport = ViewportBuilder::default()
         .with_app_id("lanescope")
@@ -27,38 +27,25 @@ pub fn run(sides: Vec<Opened>, paths: Vec<PathBuf>, host: Arc<dyn Host>) -> Resu
         .with_min_inner_size([1000.0, 600.0]);
     let options =
         eframe::NativeOptions { viewport, system_font_fallback: false, ..Default::default() };
-    let loss = Arc::new(OnceLock::new());
+
     let create = |context: &eframe::CreationContext| {
-        close_on_loss(context, loss.clone());
         Viewer::prepare(&context.egui_ctx);
         let mut viewer = Viewer::new(&context.egui_ctx, sides, host);
         if !paths.is_empty() {
             viewer.open(paths);
         }
-        viewer.format =
-            context.wgpu_render_state.as_ref().map_or(viewer.format, |state| state.target_format);
+        if let Some(state) = &context.wgpu_render_state {
+            viewer.format = state.target_format;
+            loss::exit_on(&state.device);
+        }
         let mut app = App(viewer);
         context.storage.into_iter().for_each(|storage| app.restore(storage));
         Ok(Box::new(app) as Box<dyn eframe::App>)
     };
-    // egui's renderer panics if it meets a lost device before the window has closed.
-    let show = AssertUnwindSafe(|| eframe::run_native("Lanescope", options, Box::new(create)));
-    match (catch_unwind(show), loss.get()) {
-        (_, Some(cause)) => Err(Error::Lost(cause.clone())),
-        (Err(panic), _) => resume_unwind(panic),
-        (Ok(Err(eframe::Error::Wgpu(cause))), _) => Err(Error::Graphics(cause.to_string())),
-        (Ok(shown), _) => shown.map_err(|cause| Error::Window(cause.to_string())),
-    }
-}
-
-fn close_on_loss(context: &eframe::CreationContext, loss: Arc<OnceLock<String>>) {
-    let Some(state) = &context.wgpu_render_state else { return };
-    let ctx = context.egui_ctx.clone();
-    state.device.set_device_lost_callback(move |reason, cause| {
-        if reason != wgpu::DeviceLostReason::Destroyed && loss.set(cause).is_ok() {
-            ctx.send_viewport_cmd(ViewportCommand::Close);
-        }
-    });
+    eframe::run_native("Lanescope", options, Box::new(create)).map_err(|error| match error {
+        eframe::Error::Wgpu(cause) => Error::Graphics(cause.to_string()),
+        cause => Error::Window(cause.to_string()),
+    })
 }
 
 /// Keeps eframe's traits off the public type.

@@ -2,6 +2,8 @@
 
 mod algorithms;
 mod choosing;
+#[cfg(target_os = "linux")]
+mod loss;
 mod opening;
 mod overview;
 mod pairs;
