@@ -88,7 +88,8 @@ impl View {
                 "Every call of the program on its thread, and the work that it gave a queue. Click \
                  a bar for its details, and ← → for its neighbours. A click on a traced launch \
                  opens it in the other views, and a double click goes there. Drag with Shift to \
-                 zoom to a stretch. The task graph has each command below those whose data it needs."
+                 zoom to a stretch. The task graph has each command below those whose data it needs. \
+                 An edge that two others imply is drawn only for the selected command."
             }
             Self::Inspector => {
                 "All that one work-item did, or everyone who touched the selected element. Click a \

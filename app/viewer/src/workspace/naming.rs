@@ -56,7 +56,10 @@ impl Workspace {
                 .collect();
             return match devices.len() {
                 0 => "Measured on the host".to_owned(),
-                1..=3 => format!("Measured on {}", Vec::from_iter(devices).join(" and ")),
+                count @ 1..=3 => {
+                    let between = if count == 2 { " and " } else { ", " };
+                    format!("Measured on {}", Vec::from_iter(devices).join(between))
+                }
                 count => format!("Measured on {count} devices"),
             };
         }

@@ -60,8 +60,14 @@ impl Bars<'_> {
     pub fn draw(&self, hovered: Option<CommandId>) {
         let runs: Vec<_> = self.visible().flat_map(|row| self.row(row)).collect();
         if runs.len() <= MOST_ARROWS {
-            runs.into_iter()
-                .for_each(|id| self.enqueue_arrow(id, Stroke::new(1.0, self.palette.faint)));
+            // Arrows from calls that are out of sight would run along the bars, and hide them.
+            let is_in_sight = |&id: &CommandId| {
+                let call = self.program.timeline.command(id).call;
+                call.is_some_and(|(_, span)| span.start as f64 >= self.ruler.times[0])
+            };
+            for id in runs.into_iter().filter(is_in_sight) {
+                self.enqueue_arrow(id, Stroke::new(1.0, self.palette.faint));
+            }
         }
         self.mark_chosen();
         hovered.into_iter().for_each(|id| self.single_out(id, self.palette.text));

@@ -15,7 +15,11 @@ use crate::widgets::{legend, text};
 /// Of the tasks, and of the edges, in sight. Past this, every so many is drawn.
 const MOST_SHAPES: usize = 1500;
 /// A row's height when the graph is first shown.
-const LEGIBLE: f32 = 26.0;
+const LEGIBLE: f32 = 40.0;
+/// A narrower task has no room for its name.
+const LEAST_NAMED: f32 = 30.0;
+/// Of the edges into one task, this many are looked at.
+const MOST_SOURCES: usize = 32;
 
 #[derive(Clone, Default)]
 pub struct GraphState {
@@ -55,9 +59,9 @@ pub fn show(
         if whole.findings.iter().chain(&whole.notes).any(|finding| finding.kind.is_bug()) {
             legend::line(ui, palette.bug, "unordered");
         }
-        legend::line(ui, palette.weak, if whole.knows_memories { "data" } else { "waits for" });
+        legend::line(ui, palette.faint, if whole.knows_memories { "data" } else { "waits for" });
         if whole.knows_memories {
-            legend::line(ui, palette.neutral, "overwrites");
+            legend::line(ui, palette.border, "overwrites");
         }
     });
     if state.followed.replace(program.selected) != Some(program.selected) {
@@ -92,15 +96,19 @@ pub fn show(
 impl Graph<'_> {
     fn rect(&self, id: CommandId) -> Option<Rect> {
         let ((row, across), field) = (self.insight.tasks.place(id)?, self.plane.field);
-        let width =
-            (field.width() / self.insight.tasks.rows[row].len() as f32 - 4.0).clamp(1.5, 130.0);
+        let pitch = field.width() / self.insight.tasks.rows[row].len() as f32;
+        // One without a name is small, to leave room for the edges.
+        let most = match pitch - 6.0 {
+            width @ LEAST_NAMED.. => vec2(width.min(104.0), 18.0),
+            _ => vec2((pitch * 0.6).clamp(1.5, 11.0), 11.0),
+        };
         let y = self
             .plane
             .rect([0, row as u64], [1, 1])
             .center()
             .y
             .clamp(field.top() - 1e4, field.bottom() + 1e4);
-        let size = vec2(width, (self.plane.cell.y * 0.6).clamp(1.0, 18.0));
+        let size = vec2(most.x, (self.plane.cell.y * 0.6).clamp(1.0, most.y));
         Some(Rect::from_center_size(pos2(field.left() + across * field.width(), y), size))
     }
 
@@ -143,50 +151,11 @@ impl Graph<'_> {
             .flat_map(|row| row.iter().step_by(row.len().div_ceil(each).max(1)))
             .copied()
             .collect();
+        if plane.cell.y >= 4.0 {
+            self.edges(&tasks);
+        }
         let involves = program.involves(Some(insight));
-
-        let edges = tasks
-            .iter()
-            .flat_map(|&id| insight.program.graph().of(id).iter().take(32))
-            .filter(|_| plane.cell.y >= 4.0);
-        let style = |edge: &Edge| match edge.reason {
-            _ if !edge.is_ordered => (4, palette.bug),
-            _ if program.selected.is_some_and(|id| id == edge.from || id == edge.to) => {
-                (3, palette.accent)
-            }
-            _ if self.is_critical(edge) => (2, palette.text),
-            Reason::WriteAfterRead | Reason::WriteAfterWrite => (0, palette.neutral),
-            _ => (1, palette.weak),
-        };
-        let mut styled: Vec<_> = edges.map(|edge| (style(edge), edge)).collect();
-        styled.sort_by_key(|&((rank, _), _)| rank);
-        for &((rank, colour), edge) in &styled[styled.len().saturating_sub(MOST_SHAPES)..] {
-            self.edge(edge, Stroke::new(if rank >= 2 { 1.6 } else { 1.0 }, colour));
-        }
-        for (id, rect) in tasks.into_iter().filter_map(|id| Some((id, self.rect(id)?))) {
-            let command = program.timeline.command(id);
-            let fill = palette.dimmed(palette.command(command.kind).0, involves(id));
-            let is_marked = insight.tasks.is_critical(id) && rect.size().min_elem() >= 5.0;
-            let rim = if is_marked { Stroke::new(1.5, palette.text) } else { Stroke::NONE };
-            plane.painter.rect(
-                rect,
-                if rect.height() >= 8.0 { 3.0 } else { 0.0 },
-                fill,
-                rim,
-                StrokeKind::Inside,
-            );
-            if rect.height() >= 12.0 && rect.width() >= 30.0 {
-                let name = command.name.trim_start_matches("clEnqueue");
-                let galley = text::fitted(
-                    &plane.painter,
-                    name,
-                    theme::text(SMALL - 0.5),
-                    palette.on(fill),
-                    rect.width() - 6.0,
-                );
-                plane.painter.galley(rect.center() - galley.size() / 2.0, galley, fill);
-            }
-        }
+        tasks.into_iter().for_each(|id| self.task(id, involves(id)));
         if let Some(rect) = program
             .selected
             .and_then(|id| self.rect(id))
@@ -196,11 +165,61 @@ impl Graph<'_> {
         }
     }
 
+    /// Those into these tasks, with the ones that matter most on top.
+    fn edges(&self, tasks: &[CommandId]) {
+        let (palette, selected) = (self.palette, self.program.selected);
+        let style = |edge: &Edge| match edge.reason {
+            _ if !edge.is_ordered => Some((4, palette.bug)),
+            _ if selected.is_some_and(|id| id == edge.from || id == edge.to) => {
+                Some((3, palette.accent))
+            }
+            _ if self.is_critical(edge) => Some((2, palette.text)),
+            _ if self.is_implied(edge) => None,
+            Reason::WriteAfterRead | Reason::WriteAfterWrite => Some((0, palette.border)),
+            _ => Some((1, palette.faint)),
+        };
+        let edges = tasks.iter().flat_map(|&id| self.sources(id));
+        let mut styled: Vec<_> = edges.filter_map(|edge| Some((style(edge)?, edge))).collect();
+        styled.sort_by_key(|&((rank, _), _)| rank);
+        for &((rank, colour), edge) in &styled[styled.len().saturating_sub(MOST_SHAPES)..] {
+            self.edge(edge, Stroke::new(if rank >= 2 { 1.6 } else { 1.0 }, colour));
+        }
+    }
+
+    fn task(&self, id: CommandId, is_involved: bool) {
+        let (palette, painter, Some(rect)) = (self.palette, &self.plane.painter, self.rect(id))
+        else {
+            return;
+        };
+        let command = self.program.timeline.command(id);
+        let fill = palette.dimmed(palette.command(command.kind).0, is_involved);
+        let is_marked = self.insight.tasks.is_critical(id) && rect.size().min_elem() >= 5.0;
+        let rim = if is_marked { Stroke::new(1.5, palette.text) } else { Stroke::NONE };
+        let radius = if rect.height() >= 8.0 { 3.0 } else { 0.0 };
+        painter.rect(rect, radius, fill, rim, StrokeKind::Inside);
+        if rect.height() >= 12.0 && rect.width() >= LEAST_NAMED {
+            let (name, font) =
+                (command.name.trim_start_matches("clEnqueue"), theme::text(SMALL - 0.5));
+            let galley = text::fitted(painter, name, font, palette.on(fill), rect.width() - 6.0);
+            painter.galley(rect.center() - galley.size() / 2.0, galley, fill);
+        }
+    }
+
+    fn sources(&self, id: CommandId) -> impl Iterator<Item = &Edge> {
+        self.insight.program.graph().of(id).iter().take(MOST_SOURCES)
+    }
+
+    /// Whether two other edges lead the same way.
+    fn is_implied(&self, edge: &Edge) -> bool {
+        let level = |id: CommandId| self.insight.program.levels[id.index()];
+        let mut between = self.sources(edge.to).filter(|last| level(last.from) > level(edge.from));
+        between.any(|last| self.sources(last.from).any(|first| first.from == edge.from))
+    }
+
     /// Whether it joins a task of the path to the one before it there.
     fn is_critical(&self, edge: &Edge) -> bool {
         let (tasks, levels) = (&self.insight.tasks, &self.insight.program.levels);
-        let sources =
-            self.insight.program.graph().of(edge.to).iter().take(32).map(|edge| edge.from);
+        let sources = self.sources(edge.to).map(|edge| edge.from);
         tasks.is_critical(edge.to)
             && sources.filter(|&id| tasks.is_critical(id)).max_by_key(|id| levels[id.index()])
                 == Some(edge.from)
