@@ -15,7 +15,7 @@ pub use site::SiteData;
 
 use super::{Rooms, Scene, View, describe};
 use crate::side::Shown;
-use crate::theme::Palette;
+use crate::theme::{GAP, Palette};
 use crate::widgets::pane::{divide, within};
 use crate::widgets::text;
 use request::Matrix;
@@ -29,6 +29,14 @@ fn answer(shown: &Shown, request: &Request) -> String {
     let site = shown.launch().site(request.site);
     let cost = describe::request(&shown.analysis, site.kind, request.cost);
     format!("{cost}, at {}: `{}`", describe::line(shown.launch(), site.at.into()), site.text)
+}
+
+/// Why there is no request.
+fn absence(shown: &Shown) -> String {
+    let (launch, filter) = (shown.launch(), &shown.selection.filter);
+    let place =
+        filter.line.map_or(String::new(), |line| format!(" at {}", describe::line(launch, line)));
+    format!("Nothing is recorded{place} in {}.", describe::part(launch, filter))
 }
 
 pub fn show(ui: &mut Ui, scene: &mut Scene, rooms: Rooms) {
@@ -48,13 +56,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rooms: Rooms) {
         within(ui, body, &name, |ui| {
             let (palette, launch, shown) = (Palette::of(ui), &analysis.launch, &scene.sides[side]);
             let (Some(request), Some(cursor)) = (&requests[side], shown.cursor) else {
-                let filter = &shown.selection.filter;
-                let place = filter
-                    .line
-                    .map_or(String::new(), |line| format!(" at {}", describe::line(launch, line)));
-                let message =
-                    format!("Nothing is recorded{place} in {}.", describe::part(launch, filter));
-                return drop(text::paragraph(ui, &message, palette.weak));
+                return drop(text::paragraph(ui, &absence(shown), palette.weak));
             };
             let (site, filter) = (launch.site(request.site), &shown.selection.filter);
             text::line(ui, &answer(shown, request), palette.text);
@@ -90,14 +92,8 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, rooms: Rooms) {
             scene.choose(side, choice);
             scene.brush(brushed);
             if let Some(site) = &sites[side] {
-                within(
-                    ui,
-                    second.with_min_x(
-                        second.left() + if axis == 0 { crate::theme::GAP } else { 0.0 },
-                    ),
-                    "site",
-                    |ui| site.show(ui, scene, side, top),
-                );
+                let room = second.with_min_x(second.left() + if axis == 0 { GAP } else { 0.0 });
+                within(ui, room, "site", |ui| site.show(ui, scene, side, top));
             }
         });
     }

@@ -18,6 +18,7 @@ use crate::cached::Same;
 use crate::selection::Choice;
 use crate::theme::Palette;
 use crate::widgets::camera::Zoom;
+use crate::widgets::heatmap::Heatmap;
 use crate::widgets::menu::{menu, pick};
 use crate::widgets::pane::within;
 use crate::widgets::plane::{Axis, Plane};
@@ -218,25 +219,7 @@ pub fn draw(
             cover(grids.iter().flatten().map(|data| data.heatmaps[level as usize].as_ref()?.range));
         let (scale, unit) = scale(shown.launch(), data, range, level);
         heatmap.paint(ui, plane.viewport(), scale, scene.canvas);
-        legend::row(ui, |ui| {
-            match &unit {
-                Some(unit) if range.is_some() => legend::scale(ui, scale, unit),
-                Some(_) => {}
-                None => [(0.0, "false"), (1.0, "true")]
-                    .into_iter()
-                    .for_each(|(share, name)| legend::swatch(ui, scale.at(palette, share), name)),
-            }
-            legend::oddities(ui, heatmap.oddities);
-            if heatmap.has_absent {
-                legend::swatch(ui, palette.absent, "takes no part");
-            }
-            if (data.groups.len() as u64) < layout.geometry.group_count() {
-                legend::hatched(
-                    ui,
-                    if is_difference { "not recorded in both" } else { "not recorded" },
-                );
-            }
-        });
+        legend::row(ui, |ui| key(ui, data, heatmap, (scale, unit), range.is_some()));
         let cells = Cells { plane: &plane, data, shown, level };
         cells.write_numbers(palette, scale);
         cells.mark_selection(palette);
@@ -244,4 +227,30 @@ pub fn draw(
         scene.choose(side, choice);
         scene.brush(plane.brush().map(|cells| layout.terms(cells)));
     });
+}
+
+fn key(
+    ui: &mut Ui,
+    data: &GridData,
+    heatmap: &Heatmap,
+    (scale, unit): (Scale, Option<String>),
+    has_values: bool,
+) {
+    let palette = Palette::of(ui);
+    match unit {
+        Some(unit) if has_values => legend::scale(ui, scale, &unit),
+        Some(_) => {}
+        None => {
+            legend::swatch(ui, scale.at(palette, 0.0), "false");
+            legend::swatch(ui, scale.at(palette, 1.0), "true");
+        }
+    }
+    legend::oddities(ui, heatmap.oddities);
+    if heatmap.has_absent {
+        legend::swatch(ui, palette.absent, "takes no part");
+    }
+    if (data.groups.len() as u64) < data.layout.geometry.group_count() {
+        let is_difference = matches!(data.numbers, Numbers::Difference(_));
+        legend::hatched(ui, if is_difference { "not recorded in both" } else { "not recorded" });
+    }
 }

@@ -87,30 +87,7 @@ impl Cells<'_> {
         if self.side == scene.active && camera.follows(shown.cursor) {
             frame(camera, room.size() - Vec2::splat(45.0), sheet, &wires);
         }
-        let ([width, height], has_shape) = (
-            extent(&self.heats),
-            object.shape.len() > 1 && object.shape.last() == Some(&sheet.size[0]),
-        );
-        let is_bank_row = object.space == Space::Local
-            && object.element_bytes == 4
-            && width == shown.analysis.model.banks as u64;
-        let row_label = |row: u64| Some(if has_shape { row } else { row * width }.to_string());
-        let across = match (has_shape, is_bank_row) {
-            (true, true) => "column, which is the bank",
-            (true, false) => "column",
-            (false, true) => "offset in the row, which is the bank",
-            (false, false) => "offset in the row",
-        };
-        let axes = [
-            Axis::counting(across, width as usize),
-            Axis {
-                title: if has_shape { "row" } else { "row's first element" },
-                cells: height,
-                pitch: 1,
-                label: &row_label,
-            },
-        ];
-        let plane = Plane::new(ui, room, &name, axes, Zoom::Square, camera);
+        let plane = self.plane(ui, (room, &name), (shown, object), camera);
         self.heatmap.paint(ui, plane.viewport().binned(sheet.bin), self.scale, scene.canvas);
         self.annotate(&plane, palette, shown, object);
 
@@ -136,6 +113,40 @@ impl Cells<'_> {
         });
         scene.choose(self.side, choice);
         scene.brush(brushed);
+    }
+
+    fn plane(
+        &self,
+        ui: &mut Ui,
+        (room, name): (Rect, &str),
+        (shown, object): (&Shown, &Object),
+        camera: &mut Camera,
+    ) -> Plane {
+        let sheet = &self.heat().sheet;
+        let ([width, height], has_shape) = (
+            extent(&self.heats),
+            object.shape.len() > 1 && object.shape.last() == Some(&sheet.size[0]),
+        );
+        let is_bank_row = object.space == Space::Local
+            && object.element_bytes == 4
+            && width == shown.analysis.model.banks as u64;
+        let row_label = |row: u64| Some(if has_shape { row } else { row * width }.to_string());
+        let across = match (has_shape, is_bank_row) {
+            (true, true) => "column, which is the bank",
+            (true, false) => "column",
+            (false, true) => "offset in the row, which is the bank",
+            (false, false) => "offset in the row",
+        };
+        let axes = [
+            Axis::counting(across, width as usize),
+            Axis {
+                title: if has_shape { "row" } else { "row's first element" },
+                cells: height,
+                pitch: 1,
+                label: &row_label,
+            },
+        ];
+        Plane::new(ui, room, name, axes, Zoom::Square, camera)
     }
 
     fn key(&self, ui: &mut Ui, shown: &Shown, object: &Object) {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Button, Rect, Stroke, StrokeKind, Ui};
+use eframe::egui::{Button, Rect, Response, Stroke, StrokeKind, Ui};
 use lanescope_analysis::views::{Contents, Element};
 use lanescope_analysis::{Witness, words};
 use lanescope_trace::{Launch, SiteKind};
@@ -178,26 +178,30 @@ fn draw(ui: &mut Ui, scene: &mut Scene, side: usize, data: &SnapshotData, scale:
             );
         }
     }
-    let Some(index) = plane.hovered().and_then(|cell| data.index(cell)) else { return };
+    let hovered = plane.hovered().and_then(|cell| data.index(cell));
+    let choice = hovered.and_then(|index| respond(&plane.response, launch, contents, index));
+    scene.choose(side, choice);
+}
+
+/// For the value under the pointer.
+fn respond(
+    response: &Response,
+    launch: &Launch,
+    contents: &Contents,
+    index: usize,
+) -> Option<Choice> {
+    let (name, scalar) = (&launch.site(launch.steps.get(contents.step).site).text, contents.scalar);
     // Only an array that is named outright is known to start at its object's start.
-    let object = Element::named(launch, &site.text)
-        .and_then(|first| Some((first, launch.object(first.object)?)))
-        .filter(|(_, object)| object.name == site.text);
-    let element = object.map(|(first, object)| Element {
-        index: object.index((index * contents.scalar.bytes()) as i64),
-        ..first
+    let element = Element::named(launch, name).and_then(|first| {
+        let object = launch.object(first.object).filter(|object| object.name == *name)?;
+        Some(Element { index: object.index((index * scalar.bytes()) as i64), ..first })
     });
-    let before = contents
-        .has_changed(index)
-        .then(|| format!("It was `{}`", contents.scalar.format(contents.before[index])));
     let place =
         element.map_or(format!("Value {index}"), |element| format!("`{}`", element.name(launch)));
-    let lines = [format!("{place} is `{}`", contents.scalar.format(contents.bits[index]))]
-        .into_iter()
-        .chain(before);
-    text::tooltip(&plane.response, &lines.collect::<Vec<_>>());
-    scene.choose(
-        side,
-        element.filter(|_| plane.response.clicked()).map(|element| Choice::Element(Some(element))),
-    );
+    let mut lines = vec![format!("{place} is `{}`", scalar.format(contents.bits[index]))];
+    if contents.has_changed(index) {
+        lines.push(format!("It was `{}`", scalar.format(contents.before[index])));
+    }
+    text::tooltip(response, &lines);
+    element.filter(|_| response.clicked()).map(|element| Choice::Element(Some(element)))
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Align2, Ui, vec2};
+use eframe::egui::{Align2, Pos2, Ui, vec2};
 use egui_plot::{Bar, BarChart, Line};
 use lanescope_analysis::compare::{Entry, Lineup};
 
@@ -63,28 +63,17 @@ pub fn show(ui: &mut Ui, scene: &Scene, lineup: &Lineup, column: usize) {
                 );
             }
         });
-    for (row, entry) in lineup
-        .entries
-        .iter()
-        .enumerate()
-        .filter(|_| shown.response.rect.height() >= 24.0 * count as f32)
-    {
-        let at = shown.transform.position_from_point(&[0.0, y(row) + 0.23].into());
-        let name = ui.painter().text(
-            at,
-            Align2::LEFT_BOTTOM,
-            entry.launch.name(),
-            theme::text(SMALL + 1.0),
-            palette.text,
-        );
-        let text =
-            value(entry, column).map_or("not run".to_owned(), |value| cell(lineup, value, column));
-        ui.painter().text(
-            name.right_center() + vec2(GAP, 0.0),
-            Align2::LEFT_CENTER,
-            text,
-            theme::code(SMALL + 1.0),
-            palette.weak,
-        );
+    if shown.response.rect.height() >= 24.0 * count as f32 {
+        for (row, entry) in lineup.entries.iter().enumerate() {
+            let at = shown.transform.position_from_point(&[0.0, y(row) + 0.23].into());
+            label(ui, at, entry.launch.name(), cell(lineup, value(entry, column), column));
+        }
     }
+}
+
+fn label(ui: &Ui, at: Pos2, name: &str, value: String) {
+    let (palette, painter, size) = (Palette::of(ui), ui.painter(), SMALL + 1.0);
+    let name = painter.text(at, Align2::LEFT_BOTTOM, name, theme::text(size), palette.text);
+    let beside = name.right_center() + vec2(GAP, 0.0);
+    painter.text(beside, Align2::LEFT_CENTER, value, theme::code(size), palette.weak);
 }

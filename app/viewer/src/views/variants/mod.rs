@@ -44,11 +44,11 @@ fn value(entry: &Entry, column: usize) -> Option<f64> {
         .map(|timing| timing.median_ns() as f64))
 }
 
-fn cell(lineup: &Lineup, value: f64, column: usize) -> String {
-    if column < lineup.measures.len() {
-        words::amount(value)
-    } else {
-        words::duration(value as u64)
+fn cell(lineup: &Lineup, value: Option<f64>, column: usize) -> String {
+    match value {
+        Some(value) if column < lineup.measures.len() => words::amount(value),
+        Some(time) => words::duration(time as u64),
+        None => "not run".to_owned(),
     }
 }
 

@@ -32,7 +32,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, lineup: &Lineup) {
             outputs(ui, entry, are_alike);
             for (column, &least) in winners.iter().enumerate() {
                 let own = value(entry, column);
-                let text = own.map_or("not run".to_owned(), |own| cell(lineup, own, column));
+                let text = cell(lineup, own, column);
                 let colour =
                     if least.is_some() && own == least { palette.good } else { palette.text };
                 let label =
