@@ -6,7 +6,7 @@ use lanescope_analysis::program;
 use lanescope_analysis::views::{Schedule, Tasks};
 use lanescope_analysis::{Analysis, Finding, Model};
 use lanescope_trace::Timeline;
-use lanescope_trace::timeline::{CommandId, Tracing};
+use lanescope_trace::timeline::{CommandId, CommandKind, Span, Tracing};
 
 use crate::Opened;
 use crate::cached::{Cached, Pace, Same};
@@ -22,6 +22,15 @@ impl Insight {
     pub fn findings(&self) -> impl Iterator<Item = &program::Finding> {
         self.program.findings.iter().chain(&self.program.notes)
     }
+}
+
+/// Of some launches, the first with a bug, or else the first with any finding. `findings` are by launch.
+pub fn worst_launch(
+    findings: &[Vec<Finding>],
+    launches: impl IntoIterator<Item = usize>,
+) -> Option<usize> {
+    let ranked = |launch: usize| Some((!findings[launch].first()?.kind.is_bug(), launch));
+    launches.into_iter().filter_map(ranked).min().map(|(_, launch)| launch)
 }
 
 #[derive(Clone)]
@@ -79,6 +88,12 @@ impl Program {
             _ => None,
         });
         traced.max().map(|(_, launch)| launch)
+    }
+
+    /// From the start of its first launch to the end of its last.
+    pub fn kernels(&self) -> Option<Span> {
+        let launches = self.timeline.commands.iter().filter(|own| own.kind == CommandKind::Launch);
+        launches.filter_map(|own| own.run).reduce(Span::hull)
     }
 
     pub fn command_of(&self, launch: usize) -> Option<CommandId> {

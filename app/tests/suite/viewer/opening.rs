@@ -32,6 +32,11 @@ fn an_empty_window_offers_examples_dropped_files_and_recent_ones() {
         window.settle();
         window.shows(&[expected]);
     }
+    let three = [(); 3].map(|()| Arc::new(Dropped(scratch.path("k.lanes"))) as _);
+    window.0.input_mut().dropped_files.extend(three);
+    window.settle();
+    window.shows(&["or two to compare; these are 3"]);
+    window.click("Dismiss");
     window.press(Modifiers::COMMAND, Key::W);
     window.click(scratch.path("k.lanes").canonicalize().unwrap().to_str().unwrap());
     window.shows(&["Uncoalesced access"]);
@@ -84,4 +89,29 @@ fn a_launch_file_that_is_wrong_opens_once_it_is_mended() {
     window.shows(&["The recording failed", "k.toml:"]);
     scratch.write("k.toml", format!("source = 'k.cl'\nkernel = 'k'\n{ONE_WARP}"));
     window.wait_for("No findings, over the only group");
+}
+
+#[test]
+fn a_filter_that_another_launch_cannot_take_says_so() {
+    let watched = "int sum = in[t];\n#pragma lanescope watch(sum)\nout[t] = sum;";
+    let launch = format!("{ONE_WARP}[variants.watched]\n[variants.plain]\nsource = 'plain.cl'\n");
+    let scratch = Scratch::with_kernel(&kernel(watched), &launch);
+    scratch.write("plain.cl", kernel("out[t] = in[t];"));
+    scratch.ok(&["run", "k.toml"]);
+    let mut window = Window::new(&scratch, &["watched"]);
+    window.enter("Filter", "sum > 3");
+    window.shows(&["filtered"]);
+    window.command("show only plain");
+    window.shows(&["The filter is not applied"]);
+    window.lacks("filtered");
+}
+
+#[test]
+fn an_error_in_a_file_that_cannot_be_read_shows_beside_the_others() {
+    let body = "out[t] = missing;\n#line 7 \"generated.cl\"\nout[t] = absent;";
+    let scratch = Scratch::with_kernel(&kernel(body), ONE_WARP);
+    Window::live(&scratch.path("k.toml")).shows(&[
+        "k.cl:3: error: use of undeclared identifier 'missing'",
+        "generated.cl:7: error: use of undeclared identifier 'absent'",
+    ]);
 }

@@ -1,45 +1,34 @@
 //! The whole window, and the work that goes on behind it.
 
 mod actions;
+mod errands;
 mod typeahead;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use eframe::egui::{ColorImage, Context, Popup, Ui, ViewportCommand};
+use eframe::egui::{Context, Popup, Ui, ViewportCommand};
 use lanescope_analysis::Model;
 
 use crate::bars::top::Shelf;
 use crate::cached::Pace;
 use crate::commands::{Action, Command};
 use crate::dialogs::{self, Dialog};
-use crate::errand::{Errand, Status};
+use crate::errand::Errand;
 use crate::layout::Surface;
 use crate::live::{Live, News};
 use crate::widgets::heatmap::Canvas;
 use crate::workspace::Workspace;
-use crate::{Host, Opened, View, files, frame, theme};
+use crate::{Example, Host, Opened, frame, theme};
 
+use errands::{Outcome, read};
 use typeahead::Typeahead;
 
 const RECENT_FILES: usize = 10;
 /// How long good news stays.
 const NOTICE_SECONDS: f64 = 10.0;
 
-enum Outcome {
-    /// In place of what is shown.
-    Show(Vec<Opened>),
-    /// As side B.
-    Beside(Opened),
-    Record(PathBuf),
-    Model(Arc<Model>),
-    Saved(PathBuf),
-    /// The launch that is now also a launch file.
-    Extracted(Opened),
-    Drawn(ColorImage),
-    Nothing,
-}
-
+/// All that is inside the window, to be drawn by any egui context.
 pub struct Viewer {
     pub(crate) workspace: Workspace,
     /// The latest first.
@@ -47,6 +36,7 @@ pub struct Viewer {
     pub(crate) export: dialogs::export::Settings,
     pub(crate) format: wgpu::TextureFormat,
     host: Arc<dyn Host>,
+    examples: Vec<Example>,
     pace: Pace,
     live: Option<Live>,
     /// With a newer run as B. It takes over once it is analysed, so that nothing flashes.
@@ -75,6 +65,7 @@ impl Viewer {
             export: Default::default(),
             format: crate::export::TEXTURE_FORMAT,
             live: sides.last().and_then(|opened| Live::resume(ctx, host.clone(), opened)),
+            examples: host.examples(),
             host,
             pace: Pace::new(ctx.clone(), false),
             next: None,
@@ -101,6 +92,7 @@ impl Viewer {
         is_recording || self.errand.is_some() || self.next.is_some() || self.pace.is_busy()
     }
 
+    /// Draws a frame, and acts on its input.
     pub fn ui(&mut self, ui: &mut Ui) {
         let ctx = ui.ctx().clone();
         self.typeahead.pass(&ctx);
@@ -120,8 +112,7 @@ impl Viewer {
         self.follow_recordings();
         self.workspace.play(&self.pace, ctx.time());
 
-        let examples = self.host.examples();
-        let shelf = Shelf { examples: &examples, recent: &self.recent };
+        let shelf = Shelf { examples: &self.examples, recent: &self.recent };
         let surface =
             Surface { pace: &self.pace, canvas: Canvas::Gpu(self.format), is_interactive: true };
         let mut actions = frame::show(ui, &mut self.workspace, &surface, shelf, self.live.as_mut());
@@ -200,64 +191,14 @@ impl Viewer {
         self.recent.truncate(RECENT_FILES);
     }
 
-    fn start(&mut self, work: impl FnOnce(&Status) -> Result<Outcome, String> + Send + 'static) {
-        (self.errand, self.notice) = (Some(Errand::start(&self.pace.ctx, work)), None);
-    }
-
     /// An example comes with the variants to show.
     fn record(&mut self, launch_file: PathBuf, example: Option<&[&str]>) {
         self.show(Vec::new());
         self.live = Some(Live::record(&self.pace.ctx, self.host.clone(), &launch_file, example));
     }
 
-    fn finish_errand(&mut self) {
-        let Some(result) = self.errand.as_ref().and_then(Errand::poll) else { return };
-        self.errand = None;
-        match result {
-            Ok(Outcome::Show(sides)) => self.show(sides),
-            Ok(Outcome::Beside(other)) => {
-                self.show(self.workspace.traces().into_iter().take(1).chain([other]).collect())
-            }
-            Ok(Outcome::Record(launch_file)) => self.record(launch_file, None),
-            Ok(Outcome::Model(model)) => self.workspace.set_model(model),
-            Ok(Outcome::Saved(path)) => self.notice = Some(Ok(format!("Saved {}", path.display()))),
-            Ok(Outcome::Extracted(opened)) => {
-                let folder = opened
-                    .launch_file
-                    .as_ref()
-                    .and_then(|file| file.parent())
-                    .unwrap_or("".as_ref())
-                    .display()
-                    .to_string();
-                let lost = opened.launches[opened.index()].info.omitted_inputs.join("`, `");
-                let lost = if lost.is_empty() {
-                    lost
-                } else {
-                    format!(" The trace lacks the contents of `{lost}`, which become zeros.")
-                };
-                self.notice = Some(Ok(format!(
-                    "Extracted to {folder}. Edit the kernel there, and each save is compared with this launch.{lost}"
-                )));
-                self.live = Live::resume(&self.pace.ctx, self.host.clone(), &opened);
-                self.show(vec![opened]);
-                self.workspace.set_view(View::Overview);
-            }
-            Ok(Outcome::Drawn(image)) => {
-                self.notice = Some(Ok(format!(
-                    "Copied a picture of {} × {} pixels",
-                    image.width(),
-                    image.height()
-                )));
-                self.pace.ctx.copy_image(image);
-            }
-            Ok(Outcome::Nothing) => {}
-            Err(message) => self.notice = Some(Err(message)),
-        }
-    }
-
     fn follow_recordings(&mut self) {
-        let latest =
-            self.next.as_ref().unwrap_or(&self.workspace).sides.last().map(|side| &**side.launch());
+        let latest = self.next.as_ref().unwrap_or(&self.workspace).latest();
         match self.live.as_mut().and_then(|live| live.poll(&self.pace.ctx, latest)) {
             Some(News::First(sides)) => self.show(sides),
             Some(News::Again(newer)) => self.next = Some(self.workspace.succeeded_by(newer)),
@@ -277,24 +218,6 @@ impl Viewer {
         }
         if let Some(next) = self.next.take_if(|next| next.update(&self.pace)) {
             self.workspace = next;
-        }
-    }
-}
-
-fn read(host: &dyn Host, paths: &[PathBuf], status: &Status) -> Result<Outcome, String> {
-    match paths {
-        [path] if files::is_launch_file(path) => Ok(Outcome::Record(path.clone())),
-        _ if paths.iter().any(|path| files::is_launch_file(path)) => {
-            Err("open a launch file on its own: it is compared with its own run before".to_owned())
-        }
-        _ => {
-            status.report("opening the trace");
-            paths
-                .iter()
-                .take(2)
-                .map(|path| files::read(host, path))
-                .collect::<Result<_, _>>()
-                .map(Outcome::Show)
         }
     }
 }

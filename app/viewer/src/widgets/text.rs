@@ -6,8 +6,9 @@ use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{
     Align, Color32, FontId, Galley, Label, Painter, Rect, Response, RichText, TextFormat, Ui,
 };
+use lanescope_analysis::words::counted;
 
-use crate::theme::{self, BODY, Palette, SMALL};
+use crate::theme::{self, BODY, GAP, Palette, SMALL};
 
 pub fn prose(text: &str, size: f32, colour: Color32) -> LayoutJob {
     let mut job = LayoutJob::default();
@@ -30,9 +31,33 @@ pub fn paragraph(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     ui.add(Label::new(prose(text, BODY - 0.5, colour)).wrap())
 }
 
+pub fn section(ui: &mut Ui, title: &str) {
+    ui.add_space(GAP);
+    ui.label(styled(title, theme::strong(SMALL + 1.0), Palette::of(ui).weak));
+}
+
 /// One line, cut short if it must be; hovering shows it whole.
 pub fn line(ui: &mut Ui, text: &str, colour: Color32) -> Response {
     ui.add(Label::new(prose(text, BODY - 1.0, colour)).truncate())
+}
+
+/// The first `most` of a list, and then a line that counts the rest.
+pub fn first_of<T>(
+    ui: &mut Ui,
+    all: impl IntoIterator<Item = T>,
+    (most, noun): (usize, &str),
+    mut show: impl FnMut(&mut Ui, T),
+) {
+    let mut all = all.into_iter();
+    all.by_ref().take(most).for_each(|own| show(ui, own));
+    let rest = all.count() as u64;
+    if rest > 0 {
+        line(
+            ui,
+            &format!("… and {}", counted(rest, &format!("more {noun}"))),
+            Palette::of(ui).weak,
+        );
+    }
 }
 
 /// Says why a pane has nothing to draw.

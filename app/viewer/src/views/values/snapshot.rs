@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Button, Rect, Stroke, StrokeKind, Ui};
+use eframe::egui::{Button, Rect, Response, Stroke, StrokeKind, Ui};
 use lanescope_analysis::views::{Contents, Element};
 use lanescope_analysis::{Witness, words};
 use lanescope_trace::{Launch, SiteKind};
@@ -25,6 +25,8 @@ pub struct SnapshotData {
     pub contents: Contents,
     /// Values in a row, and rows.
     size: [u64; 2],
+    /// Values that differ from the snapshot before.
+    changed: u64,
     heatmap: Option<Arc<Heatmap>>,
 }
 
@@ -44,7 +46,9 @@ impl SnapshotData {
         let value = |[column, row]: [u64; 2]| {
             Some(contents.scalar.value(contents.bits[(row * width + column) as usize]))
         };
-        Self { group, heatmap: Heatmap::of_cells(size, count, value), contents, size }
+        let changed =
+            (0..contents.bits.len()).filter(|&index| contents.has_changed(index)).count() as u64;
+        Self { group, heatmap: Heatmap::of_cells(size, count, value), contents, size, changed }
     }
 
     fn index(&self, [column, row]: [u64; 2]) -> Option<usize> {
@@ -131,8 +135,7 @@ fn draw(ui: &mut Ui, scene: &mut Scene, side: usize, data: &SnapshotData, scale:
     let (launch, Some(heatmap)) = (shown.launch(), &data.heatmap) else { return };
     let (site, [place, count]) =
         (launch.site(launch.steps.get(contents.step).site), contents.place);
-    let changed =
-        (0..contents.bits.len()).filter(|&index| contents.has_changed(index)).count() as u64;
+
     let caption = format!(
         "`{}` at {} in {}: snapshot {} of {count}{}",
         site.text,
@@ -140,7 +143,7 @@ fn draw(ui: &mut Ui, scene: &mut Scene, side: usize, data: &SnapshotData, scale:
         describe::group(launch, data.group),
         place + 1,
         if place > 0 {
-            format!(", with {} changed", words::counted(changed, "value"))
+            format!(", with {} changed", words::counted(data.changed, "value"))
         } else {
             String::new()
         },
@@ -175,26 +178,30 @@ fn draw(ui: &mut Ui, scene: &mut Scene, side: usize, data: &SnapshotData, scale:
             );
         }
     }
-    let Some(index) = plane.hovered().and_then(|cell| data.index(cell)) else { return };
+    let hovered = plane.hovered().and_then(|cell| data.index(cell));
+    let choice = hovered.and_then(|index| respond(&plane.response, launch, contents, index));
+    scene.choose(side, choice);
+}
+
+/// For the value under the pointer.
+fn respond(
+    response: &Response,
+    launch: &Launch,
+    contents: &Contents,
+    index: usize,
+) -> Option<Choice> {
+    let (name, scalar) = (&launch.site(launch.steps.get(contents.step).site).text, contents.scalar);
     // Only an array that is named outright is known to start at its object's start.
-    let object = Element::named(launch, &site.text)
-        .and_then(|first| Some((first, launch.object(first.object)?)))
-        .filter(|(_, object)| object.name == site.text);
-    let element = object.map(|(first, object)| Element {
-        index: object.index((index * contents.scalar.bytes()) as i64),
-        ..first
+    let element = Element::named(launch, name).and_then(|first| {
+        let object = launch.object(first.object).filter(|object| object.name == *name)?;
+        Some(Element { index: object.index((index * scalar.bytes()) as i64), ..first })
     });
-    let before = contents
-        .has_changed(index)
-        .then(|| format!("It was `{}`", contents.scalar.format(contents.before[index])));
     let place =
         element.map_or(format!("Value {index}"), |element| format!("`{}`", element.name(launch)));
-    let lines = [format!("{place} is `{}`", contents.scalar.format(contents.bits[index]))]
-        .into_iter()
-        .chain(before);
-    text::tooltip(&plane.response, &lines.collect::<Vec<_>>());
-    scene.choose(
-        side,
-        element.filter(|_| plane.response.clicked()).map(|element| Choice::Element(Some(element))),
-    );
+    let mut lines = vec![format!("{place} is `{}`", scalar.format(contents.bits[index]))];
+    if contents.has_changed(index) {
+        lines.push(format!("It was `{}`", scalar.format(contents.before[index])));
+    }
+    text::tooltip(response, &lines);
+    element.filter(|_| response.clicked()).map(|element| Choice::Element(Some(element)))
 }
