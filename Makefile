@@ -1,9 +1,9 @@
 # A linker; the front end; an OpenCL loader and a CPU device; a CPU renderer; what winit loads.
 RUN_PACKAGES = gcc libc6-dev clang ocl-icd-libopencl1 pocl-opencl-icd libvulkan1 mesa-vulkan-drivers \
 	libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0
-# The oldest and newest clang that are supported, a second driver, a display, and a home for pyarrow.
+# The oldest and newest clang that are supported, a second driver, a display, fonts, and a home for pyarrow.
 TEST_PACKAGES = $(RUN_PACKAGES) clang-14 clang-19 oclgrind xvfb xauth xdotool python3-venv $(HOST_PACKAGES) \
-	$(DIST_PACKAGES) desktop-file-utils shared-mime-info
+	$(DIST_PACKAGES) desktop-file-utils shared-mime-info fontconfig fonts-dejavu-core
 # What makes the packages. The tests also check their desktop entry and file type.
 DIST_PACKAGES = dpkg-dev python3
 # Programs to record: OpenCL's headers, real libraries, and mpirun.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use lanescope_analysis::Model;
-
 use lanescope_viewer::{Opened, View};
 
 use crate::cli::Export;

@@ -69,14 +69,7 @@ impl Change {
 
     /// `-97%`, or `new`.
     pub fn relative(&self) -> String {
-        let [a, b] = self.values;
-        let percent = 100.0 * (b - a) / a;
-        let needs_decimal = percent.abs() < 1.0 || (percent > -100.0 && percent < -99.0);
-        if a == 0.0 {
-            "new".to_owned()
-        } else {
-            format!("{percent:+.*}%", usize::from(needs_decimal))
-        }
+        if self.values[0] == 0.0 { "new".to_owned() } else { percent(self.values) }
     }
 
     /// `-63,488 (-97%)`.
@@ -89,6 +82,13 @@ impl Change {
             format!("{sign}{} ({})", amount((b - a).abs()), self.relative())
         }
     }
+}
+
+/// The change from A to B, with a decimal where it would round to nothing or to everything.
+fn percent([a, b]: [f64; 2]) -> String {
+    let percent = 100.0 * (b - a) / a;
+    let needs_decimal = percent.abs() < 1.0 || (percent > -100.0 && percent < -99.0);
+    format!("{percent:+.*}%", usize::from(needs_decimal))
 }
 
 impl Comparison {

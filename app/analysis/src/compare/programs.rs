@@ -115,11 +115,9 @@ impl ProgramComparison {
         match a {
             _ if a == b => "=".to_owned(),
             0 => format!("{sign}{} (new)", duration(difference)),
-            _ => format!(
-                "{sign}{} ({sign}{:.0}%)",
-                duration(difference),
-                100.0 * difference as f64 / a as f64
-            ),
+            _ => {
+                format!("{sign}{} ({})", duration(difference), super::percent([a as f64, b as f64]))
+            }
         }
     }
 

@@ -1,10 +1,12 @@
 //! Every colour, font and spacing.
 
-mod fallback;
 mod fonts;
 mod palette;
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
+
+use eframe::egui::epaint::text::{FallbackRequest, FontProvider};
+use egui_system_font_provider::SystemFontProvider;
 
 use eframe::egui::{self, Context, TextStyle, Visuals, vec2};
 use lanescope_trace::named_enum;
@@ -39,7 +41,9 @@ pub const SMALL: f32 = 11.0;
 
 pub fn install(ctx: &Context) {
     fonts::install(ctx);
-    ctx.add_font_provider(Arc::new(fallback::font_for));
+    // It lists every font of the system, so it waits for a letter that the built-in ones lack.
+    static SYSTEM: LazyLock<SystemFontProvider> = LazyLock::new(SystemFontProvider::new);
+    ctx.add_font_provider(Arc::new(|request: &FallbackRequest| SYSTEM.font_for(request)));
     ctx.set_visuals_of(egui::Theme::Light, LIGHT.visuals(Visuals::light()));
     ctx.set_visuals_of(egui::Theme::Dark, DARK.visuals(Visuals::dark()));
     ctx.all_styles_mut(|style| {
