@@ -13,6 +13,9 @@ use lanescope_trace::timeline::{
 
 const UNFINISHED: &str = "it was not seen to finish";
 
+/// The error says why a record was not understood, and completes "3 …".
+pub type Outcome<T = ()> = Result<T, &'static str>;
+
 #[derive(Default)]
 pub struct Builder {
     pub timeline: Timeline,
@@ -67,7 +70,7 @@ impl Builder {
         &mut self.timeline.commands[id.index()]
     }
 
-    /// Counts a record that could not be read. `why` completes "3 …".
+    /// Counts a record that could not be read, with the error of its [`Outcome`].
     pub fn not_understood(&mut self, why: &'static str) {
         *self.not_understood.entry(why).or_default() += 1;
     }
@@ -122,6 +125,10 @@ impl Builder {
         sort_commands(&mut self.timeline.commands);
         self.timeline
     }
+}
+
+pub fn span(start: u64, end: u64) -> Outcome<Span> {
+    if start <= end { Ok(Span { start, end }) } else { Err("out of order") }
 }
 
 /// A stretch of a thread's time.

@@ -51,7 +51,42 @@ fn ranks_without_kernels_are_busy_while_they_run() {
         runs(&timeline, Other),
         [("THREAD 1.1.1 of rank 0", 0, 0, 90_000), ("THREAD 1.2.1 of rank 1", 0, 0, 30_000)]
     );
-    assert_says(&timeline.notes.concat(), &["no .pcf file", "2 of an unknown type or form"]);
+    assert_says(
+        &timeline.notes.concat(),
+        &[
+            "no .pcf file",
+            "1 of a thread that the header does not list",
+            "1 of an unknown type or form",
+        ],
+    );
+}
+
+#[test]
+fn paraver_counts_negative_sizes_and_times_that_run_backwards() {
+    let scratch = samples();
+    let damaged = sample("tasks.prv")
+        .replace("64099999:2048", "64099999:-2048")
+        .replace("720:800:0", "720:-800:0")
+        .replace("360:63000006:0", "140:63000006:0");
+    scratch.write("tasks.prv", damaged + "1:1:1:1:1:0.5:9:1\n");
+    let timeline = import(&scratch, &["tasks.prv"]);
+    assert!(timeline.commands.iter().all(|command| command.bytes == 0 && &*command.name != "gemm"));
+    assert_says(
+        &timeline.notes.concat(),
+        &["2 with a negative size", "1 out of order", "1 with a field that is not a whole number"],
+    );
+}
+
+#[test]
+fn the_running_state_is_known_by_its_number() {
+    let scratch = Scratch::new();
+    scratch.write("a.pcf", "STATES\n1 RUNNING\nEVENT_TYPE\n0 60000019 Function\nVALUES\n1 solve\n");
+    let records = "1:1:1:1:1:0:90:1\n2:1:1:1:1:0:60000019:1\n2:1:1:1:1:90:60000019:0\n";
+    scratch.write("a.prv", format!("#Paraver (01/02/24 at 10:00):90:0:1:1(1:0)\n{records}"));
+    let commands = import(&scratch, &["a.prv"]).commands;
+    let seen: Vec<_> =
+        commands.iter().map(|command| (&*command.name, command.run.is_some())).collect();
+    assert_eq!(seen, [("solve", false), ("RUNNING", true)]);
 }
 
 #[test]
@@ -74,6 +109,15 @@ fn starpu_has_tasks_and_transfers() {
         [("Idle", 1000), ("Executing", 7000), ("Scheduling", 1750), ("Idle", 7000), ("Idle", 8000)]
     );
     assert!(timeline.incomplete.is_none() && !timeline.notes.concat().contains("not understood"));
+}
+
+#[test]
+fn the_ends_of_a_link_meet_by_alias_or_by_name() {
+    let scratch = Scratch::new();
+    scratch
+        .write("named.trace", sample("starpu.trace").replace("19 3.5 F p ", "19 3.5 F program "));
+    let timeline = import(&scratch, &["named.trace"]);
+    assert_eq!(runs(&timeline, Write), [("CUDA0", 4096, 3_250_000, 3_500_000)]);
 }
 
 #[test]

@@ -1,12 +1,13 @@
 //! The tree of containers, and the tracks that they become.
 
+use std::ops::Index;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use lanescope_trace::timeline::{TrackId, TrackKind};
 
-use super::{Outcome, State, starpu};
-use crate::builder::Builder;
+use super::{State, starpu};
+use crate::builder::{Builder, Outcome};
 
 pub const ROOT: usize = 0;
 
@@ -23,7 +24,7 @@ pub struct Container {
     pub parent: usize,
     /// StarPU's program; or else the outermost container.
     pub process: Arc<str>,
-    pub states: Vec<State>,
+    states: Vec<State>,
     /// Where a worker's tasks go.
     pub queue: Option<TrackId>,
     /// For a memory node, the device of its first worker.
@@ -43,13 +44,22 @@ impl Default for Containers {
     }
 }
 
+impl Index<usize> for Containers {
+    type Output = Container;
+
+    fn index(&self, id: usize) -> &Container {
+        &self.all[id]
+    }
+}
+
 impl Containers {
     pub fn find(&self, word: &str) -> Outcome<usize> {
         self.known.get(word).copied().ok_or("naming an unknown container")
     }
 
-    pub fn get(&mut self, id: usize) -> &mut Container {
-        &mut self.all[id]
+    /// Those that it is in, oldest first.
+    pub fn states(&mut self, id: usize) -> &mut Vec<State> {
+        &mut self.all[id].states
     }
 
     pub fn create(

@@ -6,13 +6,13 @@ use foldhash::HashMap;
 use lanescope_trace::timeline::{Command, CommandKind, Span, TrackId, TrackKind};
 
 use super::records::{Field, Record};
-use super::{Outcome, Reader, starpu};
-use crate::builder::{self, Builder};
+use super::{Reader, starpu};
+use crate::builder::{self, Builder, Outcome};
 
 #[derive(Default)]
 pub struct Links {
     /// By type, the container that holds the link, and key. Either end may come first.
-    open: HashMap<(Arc<str>, String, String), End>,
+    open: HashMap<(Arc<str>, Option<usize>, String), End>,
     /// By process and device.
     queues: HashMap<(Arc<str>, Option<String>), TrackId>,
 }
@@ -35,11 +35,9 @@ impl Reader {
         let (value, container) =
             (self.value(&kind, record)?, self.containers.find(record.get(Field::Peer)?)?);
         let this = End { is_start: record.event == "PajeStartLink", container, time };
-        let key = (
-            kind.clone(),
-            record.get(Field::Container)?.to_owned(),
-            record.get(Field::Key)?.to_owned(),
-        );
+        // One end may give the holder's alias, and the other its name.
+        let holder = self.containers.find(record.get(Field::Container)?).ok();
+        let key = (kind.clone(), holder, record.get(Field::Key)?.to_owned());
         match self.links.open.remove(&key) {
             None => _ = self.links.open.insert(key, this),
             Some(other) if other.is_start == this.is_start => {
@@ -58,10 +56,9 @@ impl Reader {
     fn add_link(&mut self, kind: Arc<str>, value: Arc<str>, [from, to]: [End; 2]) {
         // The clocks of two machines may disagree by more than a message takes.
         let span = Span { start: from.time.min(to.time), end: to.time };
-        let [source, target] =
-            [from.container, to.container].map(|id| self.containers.get(id).name.clone());
+        let [source, target] = [from.container, to.container].map(|id| &self.containers[id].name);
         let detail = Some(self.out.shared(&format!("from {source} to {target}")));
-        let receiver = self.containers.get(to.container);
+        let receiver = &self.containers[to.container];
         let (process, between) = (receiver.process.clone(), receiver.kind.clone());
         let (kind, name, device) = match &*between {
             _ if !self.is_starpu => (CommandKind::Copy, kind, None),
@@ -90,8 +87,8 @@ impl Reader {
     }
 
     /// The device whose memory a manager looks after, unless that is the host's.
-    fn accelerator(&mut self, manager: usize) -> Option<String> {
-        let node = self.containers.get(manager).parent;
-        self.containers.get(node).device.clone().filter(|device| !starpu::is_cpu(device))
+    fn accelerator(&self, manager: usize) -> Option<String> {
+        let node = self.containers[manager].parent;
+        self.containers[node].device.clone().filter(|device| !starpu::is_cpu(device))
     }
 }

@@ -9,9 +9,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use lanescope_trace::Timeline;
-use lanescope_trace::timeline::{CommandKind, Span};
+use lanescope_trace::timeline::{CommandKind, TrackId};
 
-use crate::builder::{self, Builder};
+use crate::builder::{self, Builder, Outcome};
 use crate::decimal::{self, MILLISECONDS, SECONDS};
 use crate::error::Problem;
 use crate::source::Source;
@@ -60,9 +60,6 @@ pub fn read(source: &mut Source) -> Result<Timeline, Problem> {
     }
     Ok(reader.finish())
 }
-
-/// Why a record was not understood.
-type Outcome<T = ()> = Result<T, &'static str>;
 
 impl Reader {
     fn record(&mut self, record: &Record) -> Outcome {
@@ -144,7 +141,7 @@ impl Reader {
         }
         let enters = matches!(record.event, "PajeSetState" | "PajePushState");
         let entered = enters.then(|| self.value(&kind, record)).transpose()?;
-        let open = &mut self.containers.get(id).states;
+        let open = self.containers.states(id);
         let left: Vec<_> = match record.event {
             "PajePushState" => Vec::new(),
             "PajePopState" => {
@@ -164,41 +161,34 @@ impl Reader {
         Ok(())
     }
 
-    fn is_task(&mut self, id: usize, state: &State) -> bool {
-        self.containers.get(id).queue.is_some() && starpu::is_task(&state.kind, &state.name)
+    /// The worker's queue, if the state is a task.
+    fn queue_of(&self, id: usize, state: &State) -> Option<TrackId> {
+        self.containers[id].queue.filter(|_| starpu::is_task(&state.kind, &state.name))
     }
 
     fn leave(&mut self, id: usize, state: State, end: u64) {
-        if end < state.start {
-            return self.out.not_understood("out of order");
-        }
-        let span = Span { start: state.start, end };
-        let command = match self.containers.get(id).queue.filter(|_| self.is_task(id, &state)) {
+        let span = match builder::span(state.start, end) {
+            Ok(span) => span,
+            Err(why) => return self.out.not_understood(why),
+        };
+        let command = match self.queue_of(id, &state) {
             Some(queue) => builder::run(CommandKind::Launch, state.name, queue, span),
-            None => builder::call(
-                CommandKind::Other,
-                state.name,
-                self.containers.thread(id, &mut self.out),
-                span,
-            ),
+            None => {
+                let thread = self.containers.thread(id, &mut self.out);
+                builder::call(CommandKind::Other, state.name, thread, span)
+            }
         };
         self.out.add(command);
     }
 
     fn finish(mut self) -> Timeline {
         for (id, state) in self.containers.destroy(containers::ROOT) {
-            match self.containers.get(id).queue.filter(|_| self.is_task(id, &state)) {
-                Some(queue) => {
-                    self.out.add(builder::unfinished(
-                        CommandKind::Launch,
-                        state.name,
-                        queue,
-                        state.start,
-                    ));
-                    self.out.incomplete("a task is still running at its end");
-                }
-                None => self.leave(id, state, self.latest),
-            }
+            let Some(queue) = self.queue_of(id, &state) else {
+                self.leave(id, state, self.latest);
+                continue;
+            };
+            self.out.add(builder::unfinished(CommandKind::Launch, state.name, queue, state.start));
+            self.out.incomplete("a task is still running at its end");
         }
         self.links.finish(&mut self.out);
         if !self.is_starpu {

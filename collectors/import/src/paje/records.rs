@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Outcome;
+use crate::builder::Outcome;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Field {

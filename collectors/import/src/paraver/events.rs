@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use lanescope_trace::timeline::{CommandId, CommandKind, Span};
 
-use super::Thread;
 use super::labels::Labels;
+use super::{Thread, size};
 use crate::builder::{self, Builder};
 use crate::calls;
 
@@ -93,7 +93,10 @@ impl Thread {
             let Activity { calls, makes_calls, .. } = &mut self.activity;
             match (role(event), calls.last_mut()) {
                 (None, _) => out.leave_out("counters and other events"),
-                (Some(Role::Size), Some(call)) if value != 0 => call.bytes = value,
+                (Some(Role::Size), Some(call)) if value != 0 => match size(value) {
+                    Ok(bytes) => call.bytes = bytes,
+                    Err(why) => out.not_understood(why),
+                },
                 (Some(Role::KernelName), Some(call)) if value != 0 && self.is_device => {
                     call.name = labels.value(event, value, out);
                 }
@@ -123,21 +126,22 @@ impl Thread {
             return;
         };
         let Call { kind, name, start, bytes, state, .. } = self.activity.calls.remove(at);
-        if end < start {
-            return out.not_understood("out of order");
-        }
-        let span = Span { start, end };
+        let span = match builder::span(start, end) {
+            Ok(span) => span,
+            Err(why) => return out.not_understood(why),
+        };
         if self.is_device {
             let id = self.add_work(out, kind, name, span);
             out.command(id).bytes = bytes;
-        } else if let Some(state) = state.filter(|&id| {
-            out.command(id).call.is_some_and(|(_, own)| own == span)
-                && &*out.command(id).name != "Running"
-        }) {
+        } else if let Some(state) =
+            state.filter(|&id| out.command(id).call.is_some_and(|(_, own)| own == span))
+        {
             // The state and the call are one stretch of time.
             let state = out.command(state);
             state.detail = Some(std::mem::replace(&mut state.name, name));
-            state.kind = if kind == CommandKind::Other { state.kind } else { kind };
+            if kind != CommandKind::Other {
+                (state.kind, state.blocking) = (kind, kind == CommandKind::Wait);
+            }
         } else {
             let thread = self.calls(out);
             out.add(builder::call(kind, name, thread, span));
@@ -154,7 +158,13 @@ impl Thread {
     }
 
     fn interrupt(&mut self, task: &mut Task, time: u64, out: &mut Builder) {
-        let span = Span { start: task.since.min(time), end: time };
+        let span = match builder::span(task.since, time) {
+            Ok(span) => span,
+            Err(why) => {
+                task.resumed.get_or_insert_default();
+                return out.not_understood(why);
+            }
+        };
         match &mut task.resumed {
             Some(stretches) => stretches.extend((span.duration() > 0).then_some(span)),
             None => {

@@ -12,12 +12,14 @@ use foldhash::HashMap;
 use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{Command, CommandId, CommandKind, Span, TrackId, TrackKind};
 
-use crate::builder::{self, Builder};
+use crate::builder::{self, Builder, Outcome};
 use crate::error::Problem;
 use crate::source::Source;
 use events::Activity;
 use header::{Header, ThreadId};
 use labels::{Labels, NOT_CREATED, RUNNING};
+
+const UNKNOWN_FORM: &str = "of an unknown type or form";
 
 /// Where the `.pcf` and the `.row` of a `.prv` or a `.prv.gz` are.
 pub fn companions(path: &Path) -> Vec<PathBuf> {
@@ -48,6 +50,7 @@ struct Thread {
     calls: Option<TrackId>,
     work: Option<TrackId>,
     messages: Option<TrackId>,
+    /// Its latest state, unless that is Running.
     last_state: Option<CommandId>,
     activity: Activity,
 }
@@ -69,19 +72,11 @@ pub fn read(source: &mut Source, path: &Path) -> Result<Timeline, Problem> {
     };
     while let Some(line) = source.line(&mut buffer)? {
         // Comments, and the lists of communicators.
-        if line.starts_with(['#', 'c', 'C', 'i', 'I'])
-            && matches!(line.as_bytes(), [b'#', ..] | [_, b':', ..])
-        {
+        if matches!(line.as_bytes(), [b'#', ..] | [b'c' | b'C' | b'i' | b'I', b':', ..]) {
             continue;
         }
-        fields.clear();
-        // The value of an event may be negative.
-        let number =
-            |text: &str| text.parse().ok().or_else(|| text.parse().ok().map(i64::cast_unsigned));
-        let parsed =
-            line.split(':').try_for_each(|text| number(text).map(|field| fields.push(field)));
-        if parsed.and_then(|()| reader.record(&fields)).is_none() {
-            reader.out.not_understood("of an unknown type or form");
+        if let Err(why) = split(line, &mut fields).and_then(|()| reader.record(&fields)) {
+            reader.out.not_understood(why);
             if source.ends_in_line() {
                 reader.out.incomplete("the file stops inside a record");
             }
@@ -90,8 +85,23 @@ pub fn read(source: &mut Source, path: &Path) -> Result<Timeline, Problem> {
     Ok(reader.finish())
 }
 
+/// The value of an event may be negative, and is then kept as its two's complement.
+fn split(line: &str, fields: &mut Vec<u64>) -> Outcome {
+    fields.clear();
+    for text in line.split(':') {
+        let number = text.parse().or_else(|_| text.parse().map(i64::cast_unsigned));
+        fields.push(number.map_err(|_| "with a field that is not a whole number")?);
+    }
+    Ok(())
+}
+
+/// A tracer's count of bytes wraps round if it is too narrow.
+fn size(field: u64) -> Outcome<u64> {
+    if field.cast_signed() < 0 { Err("with a negative size") } else { Ok(field) }
+}
+
 impl Reader {
-    fn record(&mut self, fields: &[u64]) -> Option<()> {
+    fn record(&mut self, fields: &[u64]) -> Outcome {
         match *fields {
             [1, _, application, task, thread, start, end, state] => {
                 let (span, thread) =
@@ -99,9 +109,9 @@ impl Reader {
                 self.state(thread, span, state);
             }
             [2, _, application, task, thread, time, ref pairs @ ..] => {
-                let ([_, ..], []) = pairs.as_chunks::<2>() else { return None };
+                let (pairs @ [_, ..], []) = pairs.as_chunks() else { return Err(UNKNOWN_FORM) };
                 let (time, thread) = (self.time(time)?, self.thread([application, task, thread])?);
-                self.threads[thread].events(time, pairs.as_chunks().0, &self.labels, &mut self.out);
+                self.threads[thread].events(time, pairs, &self.labels, &mut self.out);
             }
             [3, _, a, b, c, called, sent, _, x, y, z, awaited, received, bytes, _] => {
                 let (from, to) = (self.thread([a, b, c])?, self.thread([x, y, z])?);
@@ -110,29 +120,31 @@ impl Reader {
                 let called = self.time(called)?;
                 match [a, b] == [x, y] {
                     true => self.out.leave_out("arrows within a rank"),
-                    false => self.message([from, to], called, span, bytes),
+                    false => self.message([from, to], called, span, size(bytes)?),
                 }
             }
-            _ => return None,
+            _ => return Err(UNKNOWN_FORM),
         }
-        Some(())
+        Ok(())
     }
 
-    fn time(&mut self, time: u64) -> Option<u64> {
-        let time = time.checked_mul(self.header.unit).filter(|&time| time <= i64::MAX as u64)?;
+    fn time(&mut self, time: u64) -> Outcome<u64> {
+        let time = time.checked_mul(self.header.unit).filter(|&time| time <= i64::MAX as u64);
+        let time = time.ok_or("without a valid time")?;
         self.latest = self.latest.max(time);
-        Some(time)
+        Ok(time)
     }
 
-    fn span(&mut self, start: u64, end: u64) -> Option<Span> {
-        Some(Span { start: self.time(start)?, end: self.time(end)? }).filter(|_| start <= end)
+    fn span(&mut self, start: u64, end: u64) -> Outcome<Span> {
+        builder::span(self.time(start)?, self.time(end)?)
     }
 
-    fn thread(&mut self, id: ThreadId) -> Option<usize> {
+    fn thread(&mut self, id: ThreadId) -> Outcome<usize> {
         if let Some(&index) = self.known.get(&id) {
-            return Some(index);
+            return Ok(index);
         }
-        let ([application, task, thread], row) = (id, self.header.row(id)?);
+        let row = self.header.row(id).ok_or("of a thread that the header does not list")?;
+        let [application, task, thread] = id;
         let name = self
             .labels
             .thread(row)
@@ -150,7 +162,7 @@ impl Reader {
             activity: Activity::default(),
         });
         self.known.insert(id, self.threads.len() - 1);
-        Some(self.threads.len() - 1)
+        Ok(self.threads.len() - 1)
     }
 
     fn state(&mut self, index: usize, span: Span, state: u64) {
@@ -160,7 +172,8 @@ impl Reader {
         }
         let (name, kind) = self.labels.state(state, &mut self.out);
         let call = builder::call(kind, name, thread.calls(&mut self.out), span);
-        let id = *thread.last_state.insert(self.out.add(call));
+        let id = self.out.add(call);
+        thread.last_state = (state != RUNNING).then_some(id);
         self.running.extend((state == RUNNING).then_some((id, index)));
     }
 
