@@ -55,6 +55,13 @@ fn the_intercept_layer_counts_only_execution() {
     assert_eq!(runs(&timeline, Write), [("First (0.0)", 512, 62_000, 68_000)]);
     assert!(of_kind(&timeline, Write)[0].blocking);
     assert_eq!([Build, Wait].map(|kind| of_kind(&timeline, kind).len()), [1, 1]);
+
+    // Without the timing of devices, only the call says what moved.
+    scratch.write(
+        "host.json",
+        r#"[{"ph":"X","tid":5,"name":"clEnqueueReadBuffer( blocking; 64 bytes )","ts":1,"dur":2}]"#,
+    );
+    assert_eq!(of_kind(&import(&scratch, &["host.json"]), Read)[0].bytes, 64);
 }
 
 #[test]
@@ -135,6 +142,31 @@ fn odd_events_are_counted_and_shown() {
     ];
     assert_says(&scratch.run(&["import", "odd.json", "-o", "k.lanes"]).errors, &said);
     assert_says(&scratch.ok(&["report", "k.lanes"]), &said);
+}
+
+#[test]
+fn numbers_that_json_lacks_are_read_as_none() {
+    let scratch = Scratch::new();
+    let event = |ts: &str| {
+        let args = r#"{"loss": NaN, "range": [-Infinity, Infinity], "GB/s": inf, "rate": -nan}"#;
+        format!(
+            r#"{{"ph": "X", "cat": "kernel", "name": "\" NaN", "ts": {ts}, "dur": 2, "args": {args}}}"#
+        )
+    };
+    // They fill several reads.
+    let events: Vec<_> =
+        (0..20_000).map(|ts| event(&ts.to_string())).chain([event("NaN")]).collect();
+    scratch.write("nan.json", format!(r#"{{"best": NaN, "traceEvents": [{}]}}"#, events.join(",")));
+    let timeline = import(&scratch, &["nan.json"]);
+    assert_eq!(kernels(&scratch, "k.lanes"), json!([["\" NaN", 20_000, 40_000_000]]));
+    assert_eq!(timeline.notes, ["Records not understood: 1 without a valid `ts` or `dur`."]);
+
+    let (first, second) = (format!("[{},", events[0]), &events[1]);
+    for length in 0..second.len() {
+        scratch.write("cut.json", first.clone() + &second[..length]);
+        let timeline = lanescope_import::read(&scratch.path("cut.json")).unwrap().timeline.unwrap();
+        assert_eq!((timeline.commands.len(), timeline.incomplete.is_some()), (1, true));
+    }
 }
 
 #[test]

@@ -58,13 +58,13 @@ pub fn add(assembly: &mut Assembly) {
 
     let mut known = HashMap::default();
     for slice in calls {
-        let Meaning { kind, name, detail, blocking, .. } = known
+        let Meaning { kind, name, detail, bytes, blocking, .. } = known
             .entry(&*slice.name)
             .or_insert_with(|| function(&slice.name, assembly.out))
             .clone();
         let call = assembly.call(slice, kind);
-        assembly
-            .add_call(slice, Command { name, detail, blocking: blocking || call.blocking, ..call });
+        let blocking = blocking || call.blocking;
+        assembly.add_call(slice, Command { name, detail, bytes, blocking, ..call });
     }
     let (mut known, mut queued) = (HashMap::default(), HashMap::default());
     for slice in work {

@@ -6,6 +6,7 @@ mod burst;
 mod event;
 mod intercept;
 mod kineto;
+mod non_finite;
 mod openmp;
 mod own;
 mod slices;
@@ -14,7 +15,7 @@ mod write;
 mod xla;
 
 use assembly::Assembly;
-use slices::Slices;
+
 pub use write::write_chrome;
 
 use crate::Imported;
@@ -25,7 +26,7 @@ use crate::source::Source;
 pub fn read(source: &mut Source) -> Result<Imported, Problem> {
     let mut out = Builder::default();
     // Names of rows may come last, so nothing is interpreted until all has been read.
-    let file = Slices::read(source, &mut out)?;
+    let file = slices::read(source, &mut out)?;
     if own::wrote(&file) {
         own::add(file, &mut out);
         return Ok(out.finish().into());

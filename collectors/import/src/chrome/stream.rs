@@ -4,8 +4,8 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Error as JsonError};
 
-use super::burst;
 use super::event::Event;
+use super::{burst, non_finite};
 use crate::error::Problem;
 use crate::source::{RECORD_LIMIT, Source};
 
@@ -37,7 +37,7 @@ struct Window<'a> {
     at: usize,
     /// How many line breaks came before `bytes`.
     lines: u64,
-    /// Whether more has come since the last burst.
+    /// Whether the text has grown or changed since the last burst.
     is_fresh: bool,
 }
 
@@ -64,6 +64,12 @@ fn first<'a, T: serde::Deserialize<'a>>(text: &'a [u8]) -> Result<(T, usize), Js
     let mut values = Deserializer::from_slice(text).into_iter();
     let value = values.next().expect("the text starts with more than white space")?;
     Ok((value, values.byte_offset()))
+}
+
+/// The byte of `text` that it is about.
+fn offset_of(error: &JsonError, text: &[u8]) -> usize {
+    let earlier = text.split_inclusive(|&byte| byte == b'\n').take(error.line().saturating_sub(1));
+    (earlier.map(<[u8]>::len).sum::<usize>() + error.column()).saturating_sub(1)
 }
 
 impl Window<'_> {
@@ -149,18 +155,17 @@ impl Window<'_> {
                 }
                 Err(error) => error,
             };
-            let earlier =
-                text.split_inclusive(|&byte| byte == b'\n').take(error.line().saturating_sub(1));
-            let offset = earlier.map(<[u8]>::len).sum::<usize>() + error.column();
-            if !error.is_eof() && offset < text.len() {
+            let offset = offset_of(&error, text);
+            if error.is_eof() || offset + 1 >= text.len() || non_finite::may_begin(&text[offset..])
+            {
+                self.refill()?;
+            } else if non_finite::blank(&mut self.bytes[self.at..]) {
+                self.is_fresh = true;
+            } else {
                 let message = error.to_string();
                 let cause = message.split(" at line ").next().unwrap_or_default();
-                return Err(self.malformed(
-                    offset.saturating_sub(1),
-                    &format!("this is not valid JSON: {cause}"),
-                ));
+                return Err(self.malformed(offset, &format!("this is not valid JSON: {cause}")));
             }
-            self.refill()?;
         }
     }
 

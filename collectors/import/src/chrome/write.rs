@@ -49,7 +49,8 @@ pub fn write_chrome(timeline: &Timeline, out: impl Write) -> io::Result<()> {
     write!(out, "{{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{head}")?;
     let mut bars: Vec<_> = (0..).map(CommandId).zip(&timeline.commands).flat_map(bars).collect();
     bars.sort_by_key(|bar| (bar.span.start, Reverse(bar.span.end)));
-    lay_out(out, timeline, &mut bars)?;
+    let rows = spread(timeline, &mut bars);
+    name_rows(out, timeline, &rows, &mut bars)?;
 
     // Each command's first bar and its last: the call and the run, if it has both.
     let mut ends: Vec<Option<[&Bar; 2]>> = vec![None; timeline.commands.len()];
@@ -100,19 +101,12 @@ fn bars((id, command): (CommandId, &Command)) -> impl Iterator<Item = Bar> {
     })
 }
 
-/// Gives each bar a row, and names the rows. Perfetto drops a slice that overlaps another without
-/// nesting in it, so such a track is spread over several rows.
-fn lay_out(out: &mut impl Write, timeline: &Timeline, bars: &mut [Bar]) -> io::Result<()> {
-    let mut pids = HashMap::default();
-    for track in &timeline.tracks {
-        let pid = pids.len() + 1;
-        if *pids.entry(&track.process).or_insert(pid) == pid {
-            metadata(out, "process_name", [pid, 0], &track.process)?;
-        }
-    }
+/// Gives each bar a row of its track, and says how many rows each track has. Perfetto drops a
+/// slice that overlaps another without nesting in it.
+fn spread(timeline: &Timeline, bars: &mut [Bar]) -> Vec<usize> {
     // For each row of each track: where the slices end that are still open, outermost first.
     let mut open: Vec<Vec<Vec<u64>>> = vec![Vec::new(); timeline.tracks.len()];
-    for bar in &mut *bars {
+    for bar in bars {
         let (rows, nests) =
             (&mut open[bar.track.index()], timeline.track(bar.track).kind == TrackKind::Thread);
         let fits = |ends: &mut Vec<u64>| {
@@ -124,15 +118,31 @@ fn lay_out(out: &mut impl Write, timeline: &Timeline, bars: &mut [Bar]) -> io::R
         rows[row].push(bar.span.end);
         bar.row[1] = row;
     }
+    open.iter().map(Vec::len).collect()
+}
+
+/// Names each process and row, and turns each bar's row into a `pid` and a `tid`.
+fn name_rows(
+    out: &mut impl Write,
+    timeline: &Timeline,
+    rows: &[usize],
+    bars: &mut [Bar],
+) -> io::Result<()> {
+    let mut pids = HashMap::default();
+    for track in &timeline.tracks {
+        let pid = pids.len() + 1;
+        if *pids.entry(&track.process).or_insert(pid) == pid {
+            metadata(out, "process_name", [pid, 0], &track.process)?;
+        }
+    }
     // A `tid` that equals a `pid` would be taken for that process's main thread.
     let (mut firsts, mut next) = (Vec::new(), pids.len() + 1);
-    for (track, rows) in timeline.tracks.iter().zip(&open) {
+    for (track, &rows) in timeline.tracks.iter().zip(rows) {
         let device = track.device.map(|id| format!(" on {}", timeline.devices[id.index()]));
         let (name, pid) = (track.name.clone() + &device.unwrap_or_default(), pids[&track.process]);
-        (next..next + rows.len())
-            .try_for_each(|tid| metadata(out, "thread_name", [pid, tid], &name))?;
+        (next..next + rows).try_for_each(|tid| metadata(out, "thread_name", [pid, tid], &name))?;
         firsts.push([pid, next]);
-        next += rows.len();
+        next += rows;
     }
     for bar in bars {
         let [pid, first] = firsts[bar.track.index()];
