@@ -75,6 +75,7 @@ pub struct Control {
 
 /// What one group reported.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct GroupReport {
     pub events: u64,
     /// An access was out of bounds.

@@ -10,6 +10,10 @@ pub enum Error {
     NoClang { program: String, cause: std::io::Error },
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: std::io::Error },
+    #[error("cannot write a temporary file in {}: {cause}. Set TMPDIR to a folder with room", folder.display())]
+    Temporary { folder: PathBuf, cause: std::io::Error },
+    #[error("cannot reserve 1 GiB of address space to parse the kernel: {0}. Raise `ulimit -v`")]
+    Stack(std::io::Error),
     #[error("the build options `{0}` have an unclosed quote or end in a flag without its value")]
     Options(String),
     /// Diagnostics as a compiler prints them.

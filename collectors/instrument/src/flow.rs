@@ -22,6 +22,7 @@ pub struct Test {
     pub site: Option<SiteId>,
 }
 
+/// It is exhaustive on purpose: a walk that passed over a new kind would lose step with the events.
 #[derive(Debug)]
 pub enum Flow {
     Sequence(Vec<Flow>),
@@ -149,11 +150,11 @@ pub struct Categories(u8);
 
 impl Categories {
     pub const NONE: Self = Self(0);
-    pub const LOCAL: Self = Self(1);
-    pub const GLOBAL: Self = Self(2);
-    pub const CONSTANT: Self = Self(4);
+    const LOCAL: Self = Self(1);
+    pub(crate) const GLOBAL: Self = Self(2);
+    const CONSTANT: Self = Self(4);
     pub const BRANCHES: Self = Self(8);
-    pub const ALL: Self = Self(15);
+    pub(crate) const ALL: Self = Self(15);
 
     pub fn of(space: Space) -> Self {
         match space {

@@ -5,6 +5,7 @@ use lanescope_trace::{Gap, Location, Object, ObjectId, Parameter, Site, Source, 
 use crate::abi::Control;
 use crate::{Categories, Flow, Probe, Type};
 
+#[non_exhaustive]
 pub struct Instrumented {
     /// OpenCL C without includes or macros of the user's. Each kernel has three more parameters,
     /// described in [`crate::abi`].
@@ -23,6 +24,7 @@ pub struct Instrumented {
     pub control: Control,
 }
 
+#[non_exhaustive]
 pub struct Kernel {
     pub name: String,
     pub params: Vec<Param>,

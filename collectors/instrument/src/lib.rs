@@ -89,10 +89,10 @@ impl Parsed {
 }
 
 /// Generated kernels nest expressions thousands deep, and every pass here recurses.
-fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+fn with_deep_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(1 << 30).spawn_scoped(scope, work);
-        let finished = thread.expect("a thread can be started").join();
+        let finished = thread.map_err(Error::Stack)?.join();
         finished.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
 }

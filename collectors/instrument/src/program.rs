@@ -44,12 +44,12 @@ impl<'a> Function<'a> {
 }
 
 fn body(function: &Node) -> Option<&Node> {
-    function.inner.iter().find(|child| child.is("CompoundStmt"))
+    function.child("CompoundStmt")
 }
 
 fn is_kernel(function: &Node) -> bool {
     // Clang 21 renamed the attribute.
-    function.inner.iter().any(|child| child.is("OpenCLKernelAttr") || child.is("DeviceKernelAttr"))
+    function.has("OpenCLKernelAttr") || function.has("DeviceKernelAttr")
 }
 
 /// Every declaration of each function, by the id of any of them.

@@ -32,7 +32,11 @@ pub fn mark(program: &Program) -> Vec<Source> {
             let stands_alone = !shares_line(function.span.first.wrapping_sub(1), start.line)
                 && !shares_line(function.span.last + 1, end.line);
             if start.file == file && end.file == file && stands_alone {
-                let above = lines.get(..start.line as usize - 1).unwrap_or_default().iter().rev();
+                let above = lines
+                    .get(..start.line.saturating_sub(1) as usize)
+                    .unwrap_or_default()
+                    .iter()
+                    .rev();
                 let heading = above
                     .take_while(|line| line.starts_with("//") || line.trim().is_empty())
                     .count();

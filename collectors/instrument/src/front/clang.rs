@@ -1,6 +1,7 @@
 //! Clang as a subprocess.
 
 use std::ffi::OsString;
+use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::{Command, Output};
@@ -40,21 +41,25 @@ impl Clang {
 
     /// Runs over `input` as OpenCL C. A failed compilation is an ordinary result.
     pub(crate) fn run(&self, folder: &Path, flags: &[&str], input: &str) -> Result<Output, Error> {
-        let run = || {
-            let mut stdin = tempfile::tempfile()?;
-            stdin.write_all(input.as_bytes())?;
-            stdin.rewind()?;
-            Command::new(&self.program)
-                // Without a target, clang defines the host's macros.
-                .args(["-x", "cl", "-target", "spir64", "-w", "-fno-color-diagnostics"])
-                .args(flags)
-                .arg("-")
-                .current_dir(folder)
-                .stdin(stdin)
-                .output()
-        };
-        run().map_err(|cause| self.unusable(cause))
+        let stdin = as_file(input)
+            .map_err(|cause| Error::Temporary { folder: std::env::temp_dir(), cause })?;
+        Command::new(&self.program)
+            // Without a target, clang defines the host's macros.
+            .args(["-x", "cl", "-target", "spir64", "-w", "-fno-color-diagnostics"])
+            .args(flags)
+            .arg("-")
+            .current_dir(folder)
+            .stdin(stdin)
+            .output()
+            .map_err(|cause| self.unusable(cause))
     }
+}
+
+fn as_file(text: &str) -> std::io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(text.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
 }
 
 pub(crate) fn text(bytes: &[u8]) -> String {

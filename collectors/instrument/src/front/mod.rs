@@ -4,9 +4,11 @@ pub mod annotations;
 pub mod ast;
 pub mod clang;
 mod conditionals;
+mod expansion;
 pub mod lexer;
 pub mod options;
 pub mod preprocess;
+mod sources;
 pub mod tokens;
 pub mod types;
 

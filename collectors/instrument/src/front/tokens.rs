@@ -4,6 +4,8 @@ use std::ops::Index;
 
 use lanescope_trace::Location;
 
+use super::lexer::lex;
+
 #[derive(Clone, Debug, Default)]
 pub struct Token {
     pub text: String,
@@ -13,6 +15,20 @@ pub struct Token {
     pub spaced: bool,
     /// The `#pragma` lines just before it.
     pub pragmas: Vec<(String, Location)>,
+}
+
+impl Token {
+    /// The pragmas that a compiler must see before it.
+    pub fn pragma_lines(&self) -> String {
+        let kept = self.pragmas.iter().filter(|(pragma, _)| !is_loop_hint(pragma));
+        kept.map(|(pragma, _)| format!("\n{pragma}\n")).collect()
+    }
+}
+
+/// Loop hints change no result, may name macros, and slow the build of instrumented code.
+fn is_loop_hint(pragma: &str) -> bool {
+    let words: Vec<_> = lex(pragma).skip(2).take(2).collect();
+    matches!(words[..], ["unroll" | "nounroll", ..] | ["clang", "loop"] | ["GCC", "unroll"])
 }
 
 /// The tokens from `first` to `last`, both included.

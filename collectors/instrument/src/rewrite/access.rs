@@ -3,7 +3,7 @@
 use lanescope_trace::{Access, Op, Role, SiteKind, Space};
 
 use super::Rewriter;
-use super::expressions::unordered;
+use super::expressions::{Operand, unordered};
 use super::origin::Origin;
 use crate::front::ast::Node;
 use crate::front::types::{Memory, Type};
@@ -36,6 +36,17 @@ impl Footprint {
     }
 }
 
+/// A place, less the components that it picks.
+struct Components<'n> {
+    /// What has an address, or with `through_pointer` is one.
+    core: &'n Node,
+    through_pointer: bool,
+    /// None for all of it.
+    chosen: Option<Vec<usize>>,
+    /// Those that are computed.
+    indices: Vec<Operand>,
+}
+
 /// A call of the runtime's access hook, short of its object and pointer.
 pub struct Hook {
     pub flow: Flow,
@@ -58,32 +69,8 @@ impl Rewriter<'_> {
         if memory == Memory::Private || matches!(declared.ty, Type::Opaque(_) | Type::Void) {
             return self.place(place);
         }
-        // Components have no address, so the hook takes the vector's.
-        let (mut core, mut chosen, mut indices) =
-            (place.without_parens(), None::<Vec<usize>>, Vec::new());
-        let mut through_pointer = false;
-        while let Some(base) = self.vector_base(core).filter(|_| !through_pointer) {
-            let mut ty = self.type_of(base);
-            if let Some(to) = ty.pointee() {
-                (ty, through_pointer) = (to.ty.clone(), true);
-            }
-            let Some((scalar, width)) = ty.numbers() else { break };
-            if core.is("ExtVectorElementExpr") {
-                let own = swizzle(self.tokens.text(core.span.last), width);
-                chosen = Some(chosen.map_or(own.clone(), |outer| {
-                    outer.iter().map(|&i| own[i.min(own.len() - 1)]).collect()
-                }));
-            } else if self.vector_base(base.without_parens()).is_some() {
-                // A computed component of a swizzle counts as the whole swizzle.
-                chosen = None;
-                indices.push(self.operand(|this| this.expression(&core.inner[1])));
-            } else {
-                self.wrap(base, format!("(({}{scalar} *)&(", memory.qualifier()), "))");
-                break;
-            }
-            core = base.without_parens();
-        }
-
+        let Components { core, chosen, mut indices, through_pointer } =
+            self.components(place, memory);
         let ty = self.type_of(core);
         let ty = ty.pointee().filter(|_| through_pointer).map_or(&ty, |to| &to.ty);
         let footprint = match (chosen, ty) {
@@ -113,6 +100,35 @@ impl Rewriter<'_> {
             Flow::sequence([operands, hook.flow])
         }));
         unordered(indices, None)
+    }
+
+    /// Components have no address, so the hook takes the vector's.
+    fn components<'n>(&mut self, place: &'n Node, memory: Memory) -> Components<'n> {
+        let (mut core, mut chosen, mut indices) =
+            (place.without_parens(), None::<Vec<usize>>, Vec::new());
+        let mut through_pointer = false;
+        while let Some(base) = self.vector_base(core).filter(|_| !through_pointer) {
+            let mut ty = self.type_of(base);
+            if let Some(to) = ty.pointee() {
+                (ty, through_pointer) = (to.ty.clone(), true);
+            }
+            let Some((scalar, width)) = ty.numbers() else { break };
+            if core.is("ExtVectorElementExpr") {
+                let own = swizzle(self.tokens.text(core.span.last), width);
+                chosen = Some(chosen.map_or(own.clone(), |outer| {
+                    outer.iter().map(|&i| own[i.min(own.len() - 1)]).collect()
+                }));
+            } else if self.vector_base(base.without_parens()).is_some() {
+                // A computed component of a swizzle counts as the whole swizzle.
+                chosen = None;
+                indices.push(self.operand(|this| this.expression(&core.inner[1])));
+            } else {
+                self.wrap(base, format!("(({}{scalar} *)&(", memory.qualifier()), "))");
+                break;
+            }
+            core = base.without_parens();
+        }
+        Components { core, chosen, indices, through_pointer }
     }
 
     /// What finding a place's address does.

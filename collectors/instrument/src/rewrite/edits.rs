@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use crate::front::ast::is_loop_hint;
 use crate::front::tokens::{Span, Tokens};
 
 /// Every name that the instrumentation declares starts with this.
@@ -54,9 +53,7 @@ impl Edits {
         let mut line = (tokens[span.first].at.file, tokens[span.first].at.line);
         for index in span.first..=span.last {
             let token = &tokens[index];
-            for (pragma, _) in token.pragmas.iter().filter(|(pragma, _)| !is_loop_hint(pragma)) {
-                text += &format!("\n{pragma}\n");
-            }
+            text += &token.pragma_lines();
             let mut piece = String::new();
             while let Some(wrap) = opening.next_if(|wrap| wrap.span.first == index) {
                 piece += &wrap.before;

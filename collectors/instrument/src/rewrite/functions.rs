@@ -161,7 +161,7 @@ impl Rewriter<'_> {
             let named = |function: &&Function| *function.node.name == *self.tokens.text(open - 1);
             let Some(callee) = self.program.functions.iter().find(named) else { continue };
             let is_prototype = callee.declarations.iter().any(|node| node.name_token == open - 1);
-            let is_overload = callee.node.inner.iter().any(|child| child.is("OverloadableAttr"));
+            let is_overload = callee.node.has("OverloadableAttr");
             if !is_prototype
                 && !is_overload
                 && !self.out.edits.is_replaced(self.tokens.closer(open))
@@ -176,11 +176,7 @@ impl Rewriter<'_> {
 /// Drops the functions that nothing calls, and gives the code that must follow the program.
 pub fn finish_program(program: &Program, objects: &Objects, out: &mut Output) -> String {
     for function in &program.unused {
-        let body = function
-            .inner
-            .iter()
-            .find(|child| child.is("CompoundStmt"))
-            .expect("it is a definition");
+        let body = function.child("CompoundStmt").expect("it is a definition");
         out.edits.remove(body.span);
         out.edits.replace(body.span.first, ";");
     }

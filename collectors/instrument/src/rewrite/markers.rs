@@ -24,9 +24,8 @@ pub struct Watched<'a> {
 impl Rewriter<'_> {
     pub(super) fn marker(&mut self, node: &Node, marker: &Marker) -> Flow {
         let block = &node.inner[1];
-        if has_effects(block) || self.writes_memory(block) {
-            return self
-                .fail(node.span.first, "an annotation must not change a variable or memory");
+        if let Err((token, message)) = self.check_marker(node, marker) {
+            return self.fail(token, &message);
         }
         self.out.edits.remove(Span::new(node.span.first + 2, block.span.first));
         self.out.edits.replace(block.span.last, "0)) ;");
@@ -35,19 +34,6 @@ impl Rewriter<'_> {
         }
         let (when, arguments) = block.inner.split_at(marker.conditional.into());
         let when = when.first();
-        let sizes = match marker.kind {
-            MarkerKind::Snapshot | MarkerKind::Shape => &arguments[1..],
-            _ => &[],
-        };
-        if let Some(when) = when.filter(|when| !self.is_condition(when)) {
-            return self
-                .fail(when.span.first, "`when` takes a scalar; for a vector, use all() or any()");
-        } else if let Some(size) =
-            sizes.iter().find(|size| !matches!(self.type_of(size), Type::Scalar(_) | Type::Bool))
-        {
-            let message = format!("a size must be a number, and this is `{}`", size.ty.qual_type);
-            return self.fail(size.span.first, &message);
-        }
         let condition = when.map_or(Flow::NOTHING, |when| self.unseen(when));
         let test = when.filter(|_| marker.kind != MarkerKind::Snapshot).and_then(|when| {
             self.out.edits.replace(when.span.last + 1, "&& (");
@@ -83,6 +69,35 @@ impl Rewriter<'_> {
         Flow::sequence([condition, recording])
     }
 
+    /// The token that is wrong, and why.
+    fn check_marker(&self, node: &Node, marker: &Marker) -> Result<(), (usize, String)> {
+        let block = &node.inner[1];
+        if has_effects(block) || self.writes_memory(block) {
+            return Err((
+                node.span.first,
+                "an annotation must not change a variable or memory".into(),
+            ));
+        }
+        let (when, arguments) = block.inner.split_at(marker.conditional.into());
+        if let Some(when) = when.iter().find(|when| !self.is_condition(when)) {
+            return Err((
+                when.span.first,
+                "`when` takes a scalar; for a vector, use all() or any()".into(),
+            ));
+        }
+        let sizes = match marker.kind {
+            MarkerKind::Snapshot | MarkerKind::Shape => &arguments[1..],
+            _ => &[],
+        };
+        let is_number = |size: &&Node| matches!(self.type_of(size), Type::Scalar(_) | Type::Bool);
+        sizes.iter().find(|size| !is_number(size)).map_or(Ok(()), |size| {
+            Err((
+                size.span.first,
+                format!("a size must be a number, and this is `{}`", size.ty.qual_type),
+            ))
+        })
+    }
+
     fn is_condition(&self, node: &Node) -> bool {
         !matches!(self.type_of(node), Type::Vector(..) | Type::Record(_) | Type::Void)
     }
@@ -109,7 +124,6 @@ impl Rewriter<'_> {
     /// Rewrites an expression so that it is checked, and leaves no step unless it overruns.
     fn unseen(&mut self, node: &Node) -> Flow {
         let outer = std::mem::replace(&mut self.context, Context::recording(Categories::NONE));
-
         let flow = self.expression(node);
         self.context = outer;
         if flow.is_nothing() {

@@ -93,44 +93,9 @@ pub fn instrument(program: &Program, focus: &Focus) -> Result<Instrumented, Erro
     let predicated = !uniformity::barriers_are_uniform(program);
     let mut out = Output::default();
     for (function, context) in program.functions.iter().zip(context::of_functions(program)) {
-        let types = program.types_in(function);
-        let declared = function.node.descendants().filter(|node| node.kind.ends_with("VarDecl"));
-        Rewriter {
-            program,
-            tokens: program.tokens,
-            objects: &objects,
-            focus,
-            function,
-            types,
-            exit: out.label(),
-            out: &mut out,
-            predicated,
-            context,
-
-            pointers: origin::Pointers::new(function, types),
-            temporaries: String::new(),
-            wrappers: String::new(),
-            variables: declared.map(|node| &*node.name).collect(),
-            folded: statements::folded_constants(function, types, program.tokens),
-            compared: compared::spans(program, function),
-            break_to: None,
-            continue_to: None,
-            labels: HashMap::new(),
-            gate: None,
-            annotated: HashSet::new(),
-        }
-        .rewrite();
+        Rewriter::new(program, &objects, focus, function, &mut out, predicated, context).rewrite();
     }
-    if let Some(error) = out.error.take() {
-        return Err(error);
-    }
-    if out.probes > abi::CUT.0.into() {
-        return Err(Error::TooLarge { what: "accesses and branches", limit: abi::CUT.0.into() });
-    }
-    let limit = Access::MAX_SPAN as usize;
-    if out.needs.widest > limit {
-        return Err(Error::TooLarge { what: "bytes in one access", limit });
-    }
+    out.check()?;
     let registrations = functions::finish_program(program, &objects, &mut out);
     note_narrowing(program, &mut out);
     feeds::fill(program, &mut out.sites, &out.site_nodes);
@@ -163,7 +128,7 @@ pub fn instrument(program: &Program, focus: &Focus) -> Result<Instrumented, Erro
 
 fn describe(program: &Program, objects: &Objects, steering: &Steering, index: usize) -> Kernel {
     let function = &program.functions[index];
-    let required = function.node.inner.iter().find(|child| child.is("ReqdWorkGroupSizeAttr"));
+    let required = function.node.child("ReqdWorkGroupSizeAttr");
     let sizes = |attribute: &Node| {
         let arguments = edits::original(
             program.tokens,
@@ -196,6 +161,20 @@ fn note_narrowing(program: &Program, out: &mut Output) {
 }
 
 impl Output {
+    /// Gives the first mistake, or the limit of a trace that the program is beyond.
+    fn check(&mut self) -> Result<(), Error> {
+        self.error.take().map_or(Ok(()), Err)?;
+        for (what, count, limit) in [
+            ("accesses and branches", self.probes, abi::CUT.0.into()),
+            ("bytes in one access", self.needs.widest, Access::MAX_SPAN as usize),
+        ] {
+            if count > limit {
+                return Err(Error::TooLarge { what, limit });
+            }
+        }
+        Ok(())
+    }
+
     fn label(&mut self) -> Label {
         self.labels += 1;
         Label(self.labels - 1)
@@ -207,7 +186,43 @@ impl Output {
     }
 }
 
-impl Rewriter<'_> {
+impl<'a> Rewriter<'a> {
+    fn new(
+        program: &'a Program<'a>,
+        objects: &'a Objects,
+        focus: &'a Focus,
+        function: &'a Function<'a>,
+        out: &'a mut Output,
+        predicated: bool,
+        context: Context,
+    ) -> Self {
+        let types = program.types_in(function);
+        let declared = function.node.descendants().filter(|node| node.kind.ends_with("VarDecl"));
+        Self {
+            program,
+            tokens: program.tokens,
+            objects,
+            focus,
+            function,
+            types,
+            exit: out.label(),
+            out,
+            predicated,
+            context,
+            pointers: origin::Pointers::new(function, types),
+            temporaries: String::new(),
+            wrappers: String::new(),
+            variables: declared.map(|node| &*node.name).collect(),
+            folded: statements::folded_constants(function, types, program.tokens),
+            compared: compared::spans(program, function),
+            break_to: None,
+            continue_to: None,
+            labels: HashMap::new(),
+            gate: None,
+            annotated: HashSet::new(),
+        }
+    }
+
     fn next_probe(&self) -> Probe {
         Probe(self.out.probes as u16)
     }

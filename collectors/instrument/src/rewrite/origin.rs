@@ -184,24 +184,7 @@ impl Rewriter<'_> {
                 Origin::Computed(..) if !self.is_pure(&pointer.inner[0]) => Origin::Lost,
                 origin => origin,
             },
-            ("ConditionalOperator", _) => {
-                match (self.origin(&pointer.inner[1]), self.origin(&pointer.inner[2])) {
-                    (Origin::Computed(..), _) | (_, Origin::Computed(..))
-                        if has_effects(&pointer.inner[0]) =>
-                    {
-                        Origin::Lost
-                    }
-                    (Origin::Null, only) | (only, Origin::Null) => only,
-                    (then, otherwise) if then == otherwise => then,
-                    (then, otherwise) if self.is_pure(&pointer.inner[0]) => {
-                        let (then, otherwise) =
-                            (self.origin_code(then), self.origin_code(otherwise));
-                        let condition = original(self.tokens, pointer.inner[0].span);
-                        Origin::Computed(format!("(({condition}) ? {then} : {otherwise})"), None)
-                    }
-                    _ => Origin::Lost,
-                }
-            }
+            ("ConditionalOperator", _) => self.chosen_origin(pointer),
             ("CallExpr", _) => {
                 let param = match self.program.callee(pointer) {
                     Some(callee) => self.out.returned_params[callee],
@@ -212,6 +195,25 @@ impl Rewriter<'_> {
                 param.map_or(Origin::Lost, |param| self.origin(&pointer.inner[param + 1]))
             }
             _ => self.looked_up(pointer),
+        }
+    }
+
+    /// Of the pointer that a `?:` gives.
+    fn chosen_origin(&mut self, pointer: &Node) -> Origin {
+        match (self.origin(&pointer.inner[1]), self.origin(&pointer.inner[2])) {
+            (Origin::Computed(..), _) | (_, Origin::Computed(..))
+                if has_effects(&pointer.inner[0]) =>
+            {
+                Origin::Lost
+            }
+            (Origin::Null, only) | (only, Origin::Null) => only,
+            (then, otherwise) if then == otherwise => then,
+            (then, otherwise) if self.is_pure(&pointer.inner[0]) => {
+                let (then, otherwise) = (self.origin_code(then), self.origin_code(otherwise));
+                let condition = original(self.tokens, pointer.inner[0].span);
+                Origin::Computed(format!("(({condition}) ? {then} : {otherwise})"), None)
+            }
+            _ => Origin::Lost,
         }
     }
 

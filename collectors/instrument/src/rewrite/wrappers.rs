@@ -148,17 +148,7 @@ impl Rewriter<'_> {
         }
         if op == Op::Store {
             // Reads clamp or are merely undefined, but a write outside can kill the process.
-            let image = self.value_type(unconverted(&arguments[0]));
-            let limits: &[_] = match image {
-                _ if image.contains("1d_array") => &["width", "array_size"],
-                _ if image.contains("array") => &["width", "height", "array_size"],
-                _ => &["width", "height", "depth"],
-            };
-            let inside = axes
-                .iter()
-                .zip(limits)
-                .map(|(axis, limit)| format!("(uint){axis} < (uint)get_image_{limit}(a0)"));
-            let inside = inside.collect::<Vec<_>>().join(" && ");
+            let inside = is_inside(&self.value_type(unconverted(&arguments[0])), &axes);
             let (probe, site) = (self.probe(), Some(self.site(SiteKind::Inside, call)));
             flows.push(Flow::Value { probe, site, wide: false, category: None });
             body += &format!("if (__ls_require(__ls, {}, __ls_OVERRAN, {inside})) ", probe.0);
@@ -171,4 +161,15 @@ impl Rewriter<'_> {
         self.wrapper(call, &[], &format!("{body}{name}({});", forwarded.join(", ")));
         Flow::sequence(flows)
     }
+}
+
+/// Code for whether the coordinates lie in `a0`, an image of this type.
+fn is_inside(image: &str, axes: &[String]) -> String {
+    let limits: &[_] = match image {
+        _ if image.contains("1d_array") => &["width", "array_size"],
+        _ if image.contains("array") => &["width", "height", "array_size"],
+        _ => &["width", "height", "depth"],
+    };
+    let within = |(axis, limit)| format!("(uint){axis} < (uint)get_image_{limit}(a0)");
+    axes.iter().zip(limits).map(within).collect::<Vec<_>>().join(" && ")
 }

@@ -1,0 +1,174 @@
+//! How `#pragma lanescope` lines get past clang's parser.
+//!
+//! Pragmas never reach the syntax tree. Those that describe a statement are noted by its first
+//! token. Those with expressions become *markers*, `if (0) { (a); (b); } else …`, so that clang
+//! gives the expressions types.
+
+mod pragma;
+
+use std::collections::{HashMap, HashSet};
+
+use lanescope_trace::Location;
+
+use super::expansion::Definition;
+use super::lexer::lex;
+use super::sources::Sources;
+use super::tokens::{Token, nesting};
+use crate::{Categories, Error};
+use pragma::{Pragma, mistake};
+
+#[derive(Default)]
+pub struct Annotations {
+    /// By the first token of the statement, or the opening brace of the function.
+    pub scopes: HashMap<usize, Scope>,
+    /// By the marker's `if`.
+    pub markers: HashMap<usize, Marker>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub record: Option<Categories>,
+    /// Whether the `record` has a `when`.
+    pub gated: bool,
+    pub phase: Option<String>,
+    pub allowed: Vec<String>,
+    pub at: Location,
+}
+
+pub struct Marker {
+    pub kind: MarkerKind,
+    /// Whether the first expression is that of a `when`.
+    pub conditional: bool,
+    /// The other expressions, as the user wrote them.
+    pub labels: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MarkerKind {
+    Watch,
+    Snapshot,
+    Assert,
+    Shape,
+    /// The `when` of a `record` on the statement that follows.
+    Gate,
+    /// The same for a function, at the start of its body.
+    FunctionGate,
+}
+
+/// Takes our pragmas off the tokens, and adds the markers. `expand` expands the macros in a text
+/// that starts with their definitions.
+pub fn extract(
+    mut tokens: Vec<Token>,
+    definitions: &[Definition],
+    sources: &Sources,
+    expand: impl Fn(&str) -> Result<String, Error>,
+) -> Result<(Vec<Token>, Annotations), Error> {
+    let mut pragmas = Vec::new();
+    for (index, token) in tokens.iter_mut().enumerate() {
+        for (text, at) in token.pragmas.extract_if(.., |(text, _)| Pragma::is_ours(text)) {
+            let fail = |(word, message): (&str, String)| mistake(sources, at, word, &message);
+            pragmas.push((index, Pragma::parse(&text, at).map_err(fail)?));
+        }
+    }
+    expand_macros(&mut pragmas, definitions, expand)?;
+
+    let mut pragmas = pragmas.into_iter().peekable();
+    let mut marked = Marked { sources, tokens: Vec::new(), annotations: Annotations::default() };
+    let (mut depth, mut braces, mut waiting) = (0, 0, Vec::new());
+    for (index, token) in tokens.into_iter().enumerate() {
+        while let Some((_, pragma)) = pragmas.next_if(|(before, _)| *before == index) {
+            waiting.push(pragma);
+        }
+        let opens_function = depth == 0 && token.text == "{" && marked.previous() == ")";
+        // Outside every brace, as in a parameter list, pragmas wait for the function's body.
+        let outside = !opens_function && (depth == 0 || (token.text != "{" && braces == 0));
+        depth += nesting(&token.text);
+        braces += i32::from(token.text == "{") - i32::from(token.text == "}");
+        if waiting.is_empty() || (outside && !["", ";"].contains(&&*token.text)) {
+            marked.tokens.push(token);
+            continue;
+        }
+        let stray = match &*token.text {
+            _ if outside => waiting.first(),
+            "}" | "else" => waiting.iter().find(|pragma| pragma.describes_statement()),
+            _ => None,
+        };
+        if let Some(Pragma { name, at, .. }) = stray {
+            let message =
+                format!("`{name}` must come before a statement or a function's definition");
+            return Err(mistake(sources, *at, name, &message));
+        }
+        marked.add(token, &std::mem::take(&mut waiting), opens_function)?;
+    }
+    Ok((marked.tokens, marked.annotations))
+}
+
+/// The program so far, with its markers.
+struct Marked<'a> {
+    sources: &'a Sources,
+    tokens: Vec<Token>,
+    annotations: Annotations,
+}
+
+impl Marked<'_> {
+    fn previous(&self) -> &str {
+        self.tokens.last().map_or("", |token| &token.text)
+    }
+
+    /// Adds a token with its pragmas. A function's markers go after its opening brace.
+    fn add(&mut self, token: Token, pragmas: &[Pragma], opens_function: bool) -> Result<(), Error> {
+        // A body without braces must stay one statement: it becomes the marker's `else`.
+        let is_body = !opens_function && [")", "else", "do"].contains(&self.previous());
+        let (mut token, brace) = (Some(token), opens_function.then_some(self.tokens.len()));
+        self.tokens.extend(token.take_if(|_| opens_function));
+        let mut markers: Vec<_> = pragmas
+            .iter()
+            .filter_map(|pragma| Some((pragma.marker(opens_function)?, pragma)))
+            .collect();
+        markers.sort_by_key(|(marker, _)| marker.kind == MarkerKind::Gate);
+        for (marker, pragma) in markers {
+            self.annotations.markers.insert(self.tokens.len(), marker);
+            self.tokens.extend(pragma.tokens(is_body, self.sources));
+        }
+        for pragma in pragmas.iter().filter(|pragma| pragma.describes_statement()) {
+            let scope =
+                self.annotations.scopes.entry(brace.unwrap_or(self.tokens.len())).or_default();
+            pragma
+                .describe(scope)
+                .map_err(|(word, message)| mistake(self.sources, pragma.at, word, &message))?;
+        }
+        self.tokens.extend(token);
+        Ok(())
+    }
+}
+
+/// `clang -E` leaves pragmas as they are, so their expressions go through it again, each after
+/// the definitions that were in force at its place.
+fn expand_macros(
+    pragmas: &mut [(usize, Pragma)],
+    definitions: &[Definition],
+    expand: impl Fn(&str) -> Result<String, Error>,
+) -> Result<(), Error> {
+    const SEPARATOR: &str = "__lanescope_expression__";
+    let macros: HashSet<_> = definitions.iter().filter_map(|(_, line)| lex(line).nth(2)).collect();
+    let mut definitions = definitions.iter().peekable();
+    let (mut input, mut expressions) = (String::new(), Vec::new());
+    for (before, pragma) in pragmas {
+        while let Some((_, line)) = definitions.next_if(|(token, _)| token <= before) {
+            input += &format!("{line}\n");
+        }
+        for expression in pragma.expressions() {
+            if lex(expression).any(|word| macros.contains(word)) {
+                input += &format!("{SEPARATOR} {expression}\n");
+                expressions.push(expression);
+            }
+        }
+    }
+    if !expressions.is_empty() {
+        let output = expand(&input)?.replace('\n', " ");
+        for (expression, expanded) in expressions.into_iter().zip(output.split(SEPARATOR).skip(1)) {
+            *expression = expanded.trim().to_owned();
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,178 @@
+//! One `#pragma lanescope` line: its syntax, and what it asks for.
+
+use lanescope_trace::Location;
+
+use super::{Marker, MarkerKind, Scope};
+use crate::front::lexer::lex;
+use crate::front::sources::Sources;
+use crate::front::tokens::{Token, nesting};
+use crate::{Categories, Error};
+
+const NAMES: [&str; 7] = ["record", "watch", "snapshot", "phase", "assert", "shape", "allow"];
+const CATEGORIES: [&str; 5] = ["local", "global", "constant", "branches", "none"];
+const FINDINGS: [&str; 8] = [
+    "bank-conflict",
+    "uncoalesced",
+    "divergence",
+    "race",
+    "out-of-bounds",
+    "barrier-divergence",
+    "uninitialized-read",
+    "assertion",
+];
+
+pub fn mistake(sources: &Sources, mut at: Location, word: &str, message: &str) -> Error {
+    let line = sources.line(at);
+    let start = line.find("lanescope").map_or(0, |start| start + "lanescope".len());
+    at.column = line[start..].find(word).map_or(0, |offset| start + offset) as u32 + 1;
+    Error::Source(sources.diagnostic(at, "error", message))
+}
+
+/// The word to point at, and what is wrong with it.
+type Mistake<'a> = (&'a str, String);
+
+fn one_of<'a>(word: &'a str, what: &str, valid: &[&str]) -> Result<(), Mistake<'a>> {
+    if valid.contains(&word) {
+        return Ok(());
+    }
+    let nearest = valid.iter().min_by_key(|name| strsim::damerau_levenshtein(word, name));
+    let (nearest, valid) = (nearest.unwrap_or(&""), valid.join(", "));
+    Err((word, format!("unknown {what} `{word}`; did you mean `{nearest}`? (one of: {valid})")))
+}
+
+pub struct Pragma {
+    pub name: String,
+    pub at: Location,
+    labels: Vec<String>,
+    /// The labels with macros expanded.
+    arguments: Vec<String>,
+    when: Option<String>,
+}
+
+impl Pragma {
+    /// Also if our name is mistyped, which [`Self::parse`] then says.
+    pub fn is_ours(text: &str) -> bool {
+        let is_near =
+            |word: &str| strsim::damerau_levenshtein(&word.to_lowercase(), "lanescope") <= 2;
+        lex(text).nth(2).is_some_and(is_near)
+    }
+
+    pub fn parse(text: &str, at: Location) -> Result<Self, Mistake<'_>> {
+        one_of(lex(text).nth(2).unwrap_or_default(), "pragma", &["lanescope"])?;
+        let words: Vec<_> = lex(text).skip(3).collect();
+        let name = words.first().copied().unwrap_or_default();
+        one_of(name, "annotation", &NAMES)?;
+        let (labels, rest) = arguments(text, &words)?;
+        let (usage, fits) = match name {
+            "record" => ("record(local, global, constant, branches)", !labels.is_empty()),
+            "watch" => ("watch(value, …)", !labels.is_empty()),
+            "allow" => ("allow(race, …)", !labels.is_empty()),
+            "snapshot" => {
+                ("snapshot(array) or snapshot(pointer, count)", matches!(labels.len(), 1 | 2))
+            }
+            "shape" => ("shape(buffer, width, height)", labels.len() == 3),
+            "phase" => ("phase(\"name\")", labels.len() == 1),
+            _ => ("assert(condition)", labels.len() == 1),
+        };
+        if !fits || labels.iter().any(String::is_empty) {
+            return Err((name, format!("wrong arguments; write {usage}")));
+        }
+        let mut when = None;
+        if let [word, ..] = rest {
+            one_of(word, "clause", &["when"])?;
+            if ["phase", "shape", "allow"].contains(&name) {
+                return Err((word, format!("`{name}` takes no `when`")));
+            }
+            when = match arguments(text, rest)? {
+                (mut condition, []) if condition.len() == 1 => condition.pop(),
+                _ => return Err((word, "write when(condition), and nothing after it".into())),
+            };
+        }
+        Ok(Self { name: name.to_owned(), at, arguments: labels.clone(), labels, when })
+    }
+
+    /// Those in which macros count.
+    pub fn expressions(&mut self) -> impl Iterator<Item = &mut String> {
+        self.arguments.iter_mut().chain(&mut self.when)
+    }
+
+    pub fn describes_statement(&self) -> bool {
+        ["record", "phase", "allow"].contains(&&*self.name)
+    }
+
+    pub fn describe(&self, scope: &mut Scope) -> Result<(), Mistake<'_>> {
+        match &*self.name {
+            "record" => {
+                let mut categories = scope.record.unwrap_or_default();
+                for word in &self.labels {
+                    one_of(word, "thing to record", &CATEGORIES)?;
+                    categories = categories | Categories::named(word);
+                }
+                (scope.record, scope.at) = (Some(categories), self.at);
+                scope.gated |= self.when.is_some();
+            }
+            "allow" => {
+                self.labels.iter().try_for_each(|word| one_of(word, "finding", &FINDINGS))?;
+                scope.allowed.extend(self.labels.iter().cloned());
+            }
+            _ => {
+                let unquoted =
+                    |_| ("phase", "write the name in quotes: phase(\"name\")".to_owned());
+                scope.phase = Some(serde_json::from_str(&self.arguments[0]).map_err(unquoted)?);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn marker(&self, of_function: bool) -> Option<Marker> {
+        let kind = match &*self.name {
+            "watch" => MarkerKind::Watch,
+            "snapshot" => MarkerKind::Snapshot,
+            "assert" => MarkerKind::Assert,
+            "shape" => MarkerKind::Shape,
+            _ if self.when.is_none() => return None,
+            _ if of_function => MarkerKind::FunctionGate,
+            _ => MarkerKind::Gate,
+        };
+        Some(Marker { kind, conditional: self.when.is_some(), labels: self.labels.clone() })
+    }
+
+    pub fn tokens(&self, is_body: bool, sources: &Sources) -> Vec<Token> {
+        let arguments = if self.describes_statement() { &[][..] } else { &self.arguments };
+        let statements: String =
+            self.when.iter().chain(arguments).map(|e| format!("({e});")).collect();
+        let code = format!("if (0) {{ {statements} }} else {}", if is_body { "" } else { ";" });
+        let column = sources.line(self.at).find(&self.name).unwrap_or(0) as u32 + 1;
+        let token = |text: &str| Token {
+            text: text.to_owned(),
+            at: Location { column, ..self.at },
+            spaced: true,
+            pragmas: Vec::new(),
+        };
+        lex(&code).map(token).collect()
+    }
+}
+
+/// Splits `name ( a , b ) rest…`. The words are slices of `text`, which keeps their spacing.
+fn arguments<'a, 'w>(
+    text: &'a str,
+    words: &'w [&'a str],
+) -> Result<(Vec<String>, &'w [&'a str]), Mistake<'a>> {
+    let offset = |word: &str| word.as_ptr() as usize - text.as_ptr() as usize;
+    if words.get(1) != Some(&"(") {
+        return Err((words[0], format!("expected `(` after `{}`", words[0])));
+    }
+    let (mut found, mut start, mut depth) = (Vec::new(), offset(words[1]) + 1, 0);
+    for (index, &word) in words.iter().enumerate().skip(1) {
+        depth += nesting(word);
+        if depth == 0 || (depth == 1 && word == ",") {
+            found.push(text[start..offset(word)].trim().to_owned());
+            start = offset(word) + 1;
+        }
+        if depth == 0 {
+            let rest = &words[index + 1..];
+            return Ok((found, rest.strip_suffix(&[";"]).unwrap_or(rest)));
+        }
+    }
+    Err((words[0], format!("the bracket after `{}` is never closed", words[0])))
+}

@@ -1,0 +1,118 @@
+//! Has clang parse the tokens, and moves its tree and its diagnostics back onto them.
+
+use std::path::Path;
+use std::process::Output;
+
+use serde::Deserialize;
+
+use super::{Node, Place};
+use crate::Error;
+use crate::front::clang::{Clang, text};
+use crate::front::preprocess::Preprocessed;
+use crate::front::tokens::{Span, Tokens};
+use crate::front::types::builtin;
+
+/// Declared ahead of the program, to tell its declarations from those of clang's header.
+const START: &str = "__lanescope_start__";
+
+/// The text that clang parses, and where its tokens and lines start.
+struct Layout {
+    text: String,
+    starts: Vec<usize>,
+    lines: Vec<usize>,
+}
+
+impl Layout {
+    fn new(tokens: &Tokens) -> Self {
+        let mut text = format!("typedef int {START};");
+        let mut starts = Vec::new();
+        let mut closers: Vec<(usize, &str)> = Vec::new();
+        for (index, token) in tokens.all().iter().enumerate() {
+            text += &token.pragma_lines();
+            text.push(if tokens.text(index.wrapping_sub(1)) == ";" { '\n' } else { ' ' });
+            starts.push(text.len());
+            // `as_float` and its kin are macros, and nodes inside macros lose their true ranges.
+            let reinterpreted = (token.text.strip_prefix("as_"))
+                .filter(|&name| builtin(name).is_some() && tokens.text(index + 1) == "(");
+            if let Some(name) = reinterpreted {
+                closers.push((tokens.closer(index + 1), name));
+                text += "__builtin_astype";
+                continue;
+            }
+            if let Some((_, name)) = closers.pop_if(|(closer, _)| *closer == index) {
+                text += &format!(", {name}");
+            }
+            text += &token.text;
+        }
+        let ends = text.match_indices('\n').map(|(offset, _)| offset + 1);
+        Self { lines: std::iter::once(0).chain(ends).collect(), text, starts }
+    }
+
+    fn token(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start <= offset).saturating_sub(1)
+    }
+
+    /// Moves a diagnostic from the parsed text to the user's.
+    fn relocate(&self, line: &str, source: &Preprocessed) -> Option<String> {
+        let mut parts = line.strip_prefix("<stdin>:")?.splitn(4, ':');
+        let mut number = || parts.next()?.parse::<usize>().ok()?.checked_sub(1);
+        let offset = self.lines.get(number()?)? + number()?;
+        let (level, message) = (parts.next()?.trim(), parts.next()?.trim());
+        Some(source.sources.diagnostic(source.tokens[self.token(offset)].at, level, message))
+    }
+}
+
+fn check(
+    clang: &Clang,
+    layout: &Layout,
+    language: &[String],
+    more: &[&str],
+) -> Result<Output, Error> {
+    let language: Vec<_> = language.iter().map(String::as_str).collect();
+    let flags = [&language, &["-fsyntax-only", "-fbracket-depth=4096"][..], more].concat();
+    clang.run(Path::new("."), &flags, &layout.text)
+}
+
+pub fn accepts(clang: &Clang, source: &Preprocessed, language: &[String]) -> Result<bool, Error> {
+    Ok(check(clang, &Layout::new(&source.tokens), language, &[])?.status.success())
+}
+
+/// The top-level declarations: first those of clang's header, then the program's.
+pub fn parse(
+    clang: &Clang,
+    source: &Preprocessed,
+    language: &[String],
+) -> Result<Vec<Node>, Error> {
+    let layout = Layout::new(&source.tokens);
+    let output = check(clang, &layout, language, &["-Xclang", "-ast-dump=json"])?;
+    if !output.status.success() {
+        let log = text(&output.stderr);
+        let moved: Vec<_> = log.lines().filter_map(|line| layout.relocate(line, source)).collect();
+        return Err(Error::Source(if moved.is_empty() { log } else { moved.join("\n") }));
+    }
+    let mut reader = serde_json::Deserializer::from_slice(&output.stdout);
+    reader.disable_recursion_limit();
+    let mut unit =
+        Node::deserialize(&mut reader).map_err(|error| Error::Clang(error.to_string()))?;
+    for node in unit.inner.iter_mut().skip_while(|node| &*node.name != START).skip(1) {
+        node.resolve(&layout, &source.tokens, 0);
+    }
+    Ok(unit.inner)
+}
+
+impl Node {
+    fn resolve(&mut self, layout: &Layout, tokens: &Tokens, fallback: usize) {
+        let token = |place: &Place| place.offset().map(|offset| layout.token(offset));
+        let first = token(&self.range.begin).unwrap_or(fallback);
+        let last = token(&self.range.end).unwrap_or(first).max(first);
+        self.span = tokens.balanced(Span::new(first, last));
+        self.name_token = token(&self.loc).unwrap_or(first);
+        self.is_own = true;
+        if let Some(offset) = self.loc.offset().filter(|_| self.is("RecordDecl")) {
+            let line = layout.lines.partition_point(|&start| start <= offset);
+            self.position = format!("{line}:{}", offset - layout.lines[line - 1] + 1).into();
+        }
+        self.inner.retain(|child| !child.kind.ends_with("Comment"));
+        self.inner.iter_mut().for_each(|child| child.resolve(layout, tokens, first));
+    }
+}
