@@ -7,10 +7,10 @@ mod timelines;
 
 use std::process::Command;
 
-use lanescope_trace::timeline::{Command as Entry, CommandKind};
 use lanescope_trace::{Timeline, Trace};
 use serde_json::Value;
 
+use crate::imports::of_kind;
 use crate::support::{Ran, Scratch, checksum, repository};
 
 /// A scratch folder with one of the programs as `./host`.
@@ -46,10 +46,6 @@ fn report(scratch: &Scratch) -> Value {
 
 fn timeline(scratch: &Scratch) -> Timeline {
     Trace::read(&scratch.path("k.lanes")).unwrap().timeline.unwrap()
-}
-
-fn of_kind(timeline: &Timeline, kind: CommandKind) -> Vec<&Entry> {
-    timeline.commands.iter().filter(|command| command.kind == kind).collect()
 }
 
 /// The checksum of the buffer that a program printed on this line.

@@ -62,7 +62,7 @@ fn kernels(scratch: &Scratch, file: &str) -> Value {
         .collect()
 }
 
-fn of_kind(timeline: &Timeline, kind: CommandKind) -> Vec<&Command> {
+pub fn of_kind(timeline: &Timeline, kind: CommandKind) -> Vec<&Command> {
     timeline.commands.iter().filter(|command| command.kind == kind).collect()
 }
 

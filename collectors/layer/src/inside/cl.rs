@@ -25,7 +25,6 @@ driver! {
     21 fn clGetImageInfo(image: Handle, name: u32, room: usize, out: *mut u8, size: *mut usize) -> Status;
     25 fn clGetSamplerInfo(sampler: Handle, name: u32, room: usize, out: *mut u8, size: *mut usize) -> Status;
     39 fn clGetKernelInfo(kernel: Handle, name: u32, room: usize, out: *mut u8, size: *mut usize) -> Status;
-    42 fn clGetEventInfo(event: Handle, name: u32, room: usize, out: *mut u8, size: *mut usize) -> Status;
     43 fn clRetainEvent(event: Handle) -> Status;
     44 fn clReleaseEvent(event: Handle) -> Status;
     83 fn clSetMemObjectDestructorCallback(memory: Handle, callback: extern "C" fn(Handle, Opaque), data: Opaque) -> Status;

@@ -8,7 +8,8 @@ use std::collections::hash_map::Entry;
 use super::cl::{self, COMPLETE, EXECUTION_STATUS, Handle, SUCCESS, Status};
 use super::contents::settle;
 use super::process::process;
-use super::queues::{self, next::clGetEventProfilingInfo};
+use super::queues;
+use super::queues::next::{clGetEventInfo, clGetEventProfilingInfo};
 use super::system::{Mapping, now};
 use crate::protocol::{Call, Record};
 
@@ -134,7 +135,7 @@ fn oldest(queue: Handle) -> Option<Pending> {
 
 unsafe fn log_if_finished(&Pending { command, event, .. }: &Pending) -> bool {
     let time = |name| cl::ask(clGetEventProfilingInfo, event, name);
-    let record = match cl::ask(cl::clGetEventInfo, event, EXECUTION_STATUS) {
+    let record = match cl::ask(clGetEventInfo, event, EXECUTION_STATUS) {
         COMPLETE => Record::Ran {
             command,
             queued: time(QUEUED),

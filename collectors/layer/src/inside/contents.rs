@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use super::cl::{self, COMPLETE, EXECUTION_STATUS, Handle, Opaque, SUCCESS};
 use super::process::{process, thread};
+use super::queues::next::clGetEventInfo;
 use super::system::copy_if_mapped;
 use crate::protocol::Record;
 
@@ -143,7 +144,7 @@ pub unsafe fn settle() {
     let turn = TURN.fetch_add(1, Ordering::SeqCst) + 1;
     let mut reads = std::mem::take(&mut process().incoming.reads);
     reads.retain_mut(|read| {
-        let status: i32 = cl::ask(cl::clGetEventInfo, read.event, EXECUTION_STATUS);
+        let status: i32 = cl::ask(clGetEventInfo, read.event, EXECUTION_STATUS);
         if status > COMPLETE {
             read.turn = turn;
             return true;

@@ -19,6 +19,7 @@ mod command;
 mod contents;
 mod includes;
 mod kernels;
+mod launches;
 mod log;
 mod memories;
 mod process;
@@ -69,9 +70,16 @@ unsafe extern "C" fn clInitLayer(
         return INVALID_VALUE;
     }
     let hooked = TABLE.get_or_init(|| {
-        let groups = [queues::hooks(), memories::hooks(), programs::hooks(), kernels::hooks()];
+        let groups = [
+            queues::hooks(),
+            memories::hooks(),
+            programs::hooks(),
+            kernels::hooks(),
+            launches::hooks(),
+            transfers::hooks(),
+        ];
         let mut hooked = [0; SLOTS];
-        for (slot, hook) in groups.into_iter().chain([transfers::hooks()]).flatten() {
+        for (slot, hook) in groups.into_iter().flatten() {
             hooked[slot] = if table[slot] == 0 { 0 } else { hook };
         }
         hooked

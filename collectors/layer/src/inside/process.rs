@@ -10,7 +10,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use super::command::{self, Pending};
 use super::contents::Incoming;
-use super::kernels::Kernels;
+use super::kernels::Kernel;
+use super::launches::Launches;
 use super::log::Log;
 use super::memories::Memories;
 use super::programs::Programs;
@@ -32,7 +33,8 @@ pub struct Process {
     pub incoming: Incoming,
     pub memories: Memories,
     pub programs: Programs,
-    pub kernels: Kernels,
+    pub kernels: HashMap<Handle, Kernel>,
+    pub launches: Launches,
     commands: u32,
 }
 
@@ -103,7 +105,8 @@ impl Process {
             incoming: Incoming::default(),
             memories: Memories::default(),
             programs: Programs::default(),
-            kernels: Kernels::default(),
+            kernels: HashMap::new(),
+            launches: Launches::new(),
             commands: 0,
         }
     }

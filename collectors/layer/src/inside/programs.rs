@@ -104,7 +104,7 @@ unsafe fn note_build(
     let mut process = process();
     let origins = &mut process.programs.0.entry(program).or_default().origins;
     if devices.is_empty() {
-        *origins = [(0, origin)].into();
+        origins.clear();
     }
     origins.extend(devices.iter().map(|&device| (device, origin)));
     // Sub-devices run what was built for their parent.

@@ -84,7 +84,7 @@ hooks! {
         cl::answer(&words.into_iter().flat_map(u64::to_ne_bytes).collect::<Vec<_>>(), room, out, size)
     }
     45 fn clGetEventProfilingInfo(event: Handle, name: u32, room: usize, out: *mut u8, size: *mut usize) -> Status, |forward| {
-        let queue = cl::ask(cl::clGetEventInfo, event, EVENT_QUEUE);
+        let queue = cl::ask(next::clGetEventInfo, event, EVENT_QUEUE);
         if asked_of(queue).is_some() { PROFILING_INFO_NOT_AVAILABLE } else { forward() }
     }
     42 fn clGetEventInfo(event: Handle, name: u32, room: usize, out: *mut u8, size: *mut usize) -> Status, |forward| {

@@ -1,0 +1,142 @@
+//! Describes each launch, and chooses those to capture.
+
+use std::collections::HashMap;
+
+use super::capture::{self, Copying, Plan};
+use super::cl::{self, Handle, SUCCESS, Status};
+use super::command::enqueue;
+use super::kernels::{Kernel, Set};
+use super::process::{Process, process, settings};
+use super::programs::{Origin, hash};
+use crate::protocol::{Call, Choice, Sizes, Use};
+
+/// How often each distinct kernel that matches the settings has been launched.
+pub type Launches = HashMap<(Origin, String), u64>;
+
+/// `*` stands for any run of characters, and `?` for one.
+fn matches(pattern: &[u8], name: &[u8]) -> bool {
+    match (pattern, name) {
+        ([b'*', rest @ ..], _) => (0..=name.len()).any(|skipped| matches(rest, &name[skipped..])),
+        ([wanted, rest @ ..], [first, others @ ..]) => {
+            (wanted == first || *wanted == b'?') && matches(rest, others)
+        }
+        _ => pattern.is_empty() && name.is_empty(),
+    }
+}
+
+impl Process {
+    fn uses(&self, kernel: &Kernel) -> Vec<Use> {
+        let used = |(index, set): (u32, &Set)| {
+            let (memory, offset) = match set {
+                Set::Shared(address) => self.memories.shared_at(*address)?,
+                _ => (self.memories.objects.get(&set.handle()?)?, 0),
+            };
+            let allowed = Use { argument: Some(index), ..memory.usable(offset) };
+            Some(match kernel.read_only.get(index as usize) {
+                Some(true) => Use { reads: true, writes: false, ..allowed },
+                _ => allowed,
+            })
+        };
+        (0..).zip(&kernel.arguments).filter_map(used).collect()
+    }
+
+    fn describe(&self, kernel: &Kernel, device: Handle, call: &mut Call) {
+        (call.name, call.uses) = (kernel.name.clone().into(), self.uses(kernel));
+        call.program = self.programs.origin(kernel.program, device).ok();
+        let value = |set: &Set| match set {
+            Set::Size(bytes) => *bytes as u64,
+            Set::Bytes(bytes) if bytes.len() > 8 => hash(bytes),
+            Set::Bytes(bytes) => bytes.iter().rfold(0, |value, &byte| value << 8 | u64::from(byte)),
+            Set::Shared(_) | Set::Unseen => 0,
+        };
+        call.values = kernel.arguments.iter().map(value).collect();
+        for argument in call.uses.iter().filter_map(|used| used.argument) {
+            call.values[argument as usize] = 0;
+        }
+    }
+
+    /// Counts the launch. If its kernel is among those wanted, gives the counter's key and the
+    /// launch's number.
+    fn count(&mut self, kernel: Handle, device: Handle) -> Option<((Origin, String), u64)> {
+        let (settings, kernel) = (settings()?, self.kernels.get(&kernel)?);
+        let mut patterns = settings.kernels.iter();
+        let is_named = settings.kernels.is_empty()
+            || patterns.any(|pattern| matches(pattern.as_bytes(), kernel.name.as_bytes()));
+        (is_named && settings.count > 0).then(|| {
+            let key = (self.programs.origin(kernel.program, device), kernel.name.clone());
+            let launches = self.launches.entry(key.clone()).or_default();
+            *launches += 1;
+            (key, *launches - 1)
+        })
+    }
+}
+
+fn is_chosen(number: u64) -> bool {
+    settings()
+        .is_some_and(|chosen| number.checked_sub(chosen.skip).is_some_and(|n| n < chosen.count))
+}
+
+/// `forward` is given a wait list and a place for the event.
+unsafe fn launch(
+    mut call: Call,
+    kernel: Handle,
+    (count, list): (u32, *const Handle),
+    event: *mut Handle,
+    forward: impl FnOnce(u32, *const Handle, *mut Handle) -> Status,
+) -> Status {
+    call.waits = cl::slice(list, count as usize).to_vec();
+    let mut locked = process();
+    let device = locked.queues.get(&call.queue).map_or(0, |queue| queue.device);
+    if let Some(known) = locked.kernels.get(&kernel) {
+        locked.describe(known, device, &mut call);
+    }
+    let counted = if call.sizes.global.contains(&0) { None } else { locked.count(kernel, device) };
+    let plan =
+        counted.as_ref().filter(|(_, number)| is_chosen(*number)).map(|((origin, _), number)| {
+            Plan::new(&locked, &locked.kernels[&kernel], (*origin)?, *number)
+        });
+    drop(locked);
+
+    let copying = match plan {
+        Some(Ok(plan)) => capture::start(plan, &mut call),
+        Some(Err(reason)) => {
+            call.choice = Some(Choice::Refused { reason: reason.into() });
+            None
+        }
+        None => None,
+    };
+    // A count and a list that disagree must reach the driver as they are, to be refused.
+    let gate = copying.as_ref().and_then(Copying::gate).filter(|_| (count == 0) == list.is_null());
+    let waits = gate.map(|gate| [&call.waits[..], &[gate]].concat());
+    let (count, list) = waits.as_deref().map_or((count, list), cl::wait_list);
+    let status = enqueue(call, event, |event| forward(count, list, event));
+    if let Some(copying) = copying {
+        copying.finish(status == SUCCESS);
+    }
+    // Tuners try sizes that the driver refuses. Those are not launches.
+    if let Some((key, _)) = counted.filter(|_| status != SUCCESS) {
+        process().launches.entry(key).and_modify(|launches| *launches -= 1);
+    }
+    status
+}
+
+hooks! {
+    59 fn clEnqueueNDRangeKernel(
+        queue: Handle, kernel: Handle, dimensions: u32, offset: *const usize, global: *const usize, local: *const usize,
+        count: u32, list: *const Handle, event: *mut Handle
+    ) -> Status, |_| {
+        let given = |sizes| cl::slice(sizes, if dimensions <= 3 { dimensions as usize } else { 0 }).to_vec();
+        let sizes = Sizes { global: given(global), local: given(local), offset: given(offset) };
+        let call = Call { queue, sizes, ..Call::new("launch", "clEnqueueNDRangeKernel") };
+        launch(call, kernel, (count, list), event, |count, list, event| {
+            next::clEnqueueNDRangeKernel(queue, kernel, dimensions, offset, global, local, count, list, event)
+        })
+    }
+    60 fn clEnqueueTask(queue: Handle, kernel: Handle, count: u32, list: *const Handle, event: *mut Handle) -> Status, |_| {
+        let sizes = Sizes { global: vec![1], local: vec![1], offset: Vec::new() };
+        let call = Call { queue, sizes, ..Call::new("launch", "clEnqueueTask") };
+        launch(call, kernel, (count, list), event, |count, list, event| {
+            next::clEnqueueTask(queue, kernel, count, list, event)
+        })
+    }
+}
