@@ -11,23 +11,38 @@ use super::event::Event;
 const PIECE: usize = 16 << 10;
 const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
+/// Empty lists, kept from one burst to the next. Once freed, their pages would go back to the
+/// system, and be made anew for each window.
+#[derive(Default)]
+pub struct Lists(Vec<Vec<Event<'static>>>);
+
 /// `bytes` starts at an element. Gives how many of them were plain events, each with its comma.
-pub fn read(bytes: &[u8], mut take: impl FnMut(&Event)) -> usize {
+pub fn read(bytes: &[u8], spare: &mut Lists, mut take: impl FnMut(&Event)) -> usize {
     let valid = std::str::from_utf8(bytes)
         .or_else(|error| std::str::from_utf8(&bytes[..error.valid_up_to()]));
     let text = valid.unwrap_or_default();
     let starts: Vec<_> =
         std::iter::successors(Some(0), |&last| guess(text, last + PIECE)).collect();
-    let pieces: Vec<_> = starts.par_windows(2).map(|ends| piece(text, ends[0], ends[1])).collect();
+    let mut lists: Vec<Vec<Event>> = std::mem::take(&mut spare.0);
+    lists.resize_with(lists.len().max(starts.len()), Vec::new);
+    let pieces = starts.par_windows(2).zip(&mut lists);
+    let ends: Vec<_> = pieces.map(|(ends, events)| piece(text, ends[0], ends[1], events)).collect();
     let mut reached = 0;
-    for (&start, (events, end)) in starts.iter().zip(&pieces) {
+    for ((&start, end), events) in starts.iter().zip(ends).zip(&lists) {
         if start != reached {
             break;
         }
         events.iter().for_each(&mut take);
-        reached = *end;
+        reached = end;
     }
+    spare.0 = lists.into_iter().map(emptied).collect();
     reached
+}
+
+/// Collecting in place keeps the memory, and ends the borrow of the text.
+fn emptied(mut events: Vec<Event>) -> Vec<Event<'static>> {
+    events.clear();
+    events.into_iter().map(|_| Event::default()).collect()
 }
 
 /// Where the next element starts, if a comma follows `at`.
@@ -43,9 +58,8 @@ fn guess(text: &str, from: usize) -> Option<usize> {
     starts.find(|&start| text[start..].starts_with('{'))
 }
 
-/// The events from `at` to `end`, and where they stopped.
-fn piece(text: &str, mut at: usize, end: usize) -> (Vec<Event<'_>>, usize) {
-    let mut events = Vec::with_capacity(PIECE / 80);
+/// Adds the events from `at` to `end`, and says where they stopped.
+fn piece<'a>(text: &'a str, mut at: usize, end: usize, events: &mut Vec<Event<'a>>) -> usize {
     while at < end && text[at..].starts_with('{') {
         let mut values = Deserializer::from_str(&text[at..]).into_iter();
         let event = values.next().and_then(Result::ok);
@@ -57,7 +71,7 @@ fn piece(text: &str, mut at: usize, end: usize) -> (Vec<Event<'_>>, usize) {
         events.push(event);
         at = next;
     }
-    (events, at)
+    at
 }
 
 #[cfg(test)]
@@ -66,13 +80,15 @@ mod tests {
 
     #[test]
     fn a_wrong_guess_loses_and_repeats_nothing() {
+        let mut lists = Lists::default();
         for padding in
             ["", r#""args": {"list": [{}, {"ts": 7}, {}]}, "#, r#""name": "é},{\"ts\":7},{", "#]
         {
             let events: Vec<_> =
                 (0..9000).map(|ts| format!("{{{padding}\"ts\": {ts}}} ,\n")).collect();
             let (text, mut found) = (events.concat(), Vec::new());
-            let length = read(text.as_bytes(), |event| found.push(event.ts.number().unwrap()));
+            let length =
+                read(text.as_bytes(), &mut lists, |event| found.push(event.ts.number().unwrap()));
             assert!(found.len() > if padding.is_empty() { 7000 } else { 100 });
             assert_eq!(found, Vec::from_iter(0..found.len() as u64));
             assert_eq!(length, events[..found.len()].concat().len());

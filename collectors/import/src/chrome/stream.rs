@@ -39,11 +39,19 @@ struct Window<'a> {
     lines: u64,
     /// Whether the text has grown or changed since the last burst.
     is_fresh: bool,
+    lists: burst::Lists,
 }
 
 /// Says whether the file was whole.
 pub fn read(source: &mut Source, mut take: impl FnMut(Item)) -> Result<bool, Problem> {
-    let mut window = Window { source, bytes: Vec::new(), at: 0, lines: 0, is_fresh: false };
+    let mut window = Window {
+        source,
+        bytes: Vec::new(),
+        at: 0,
+        lines: 0,
+        is_fresh: false,
+        lists: Default::default(),
+    };
     match window.document(&mut take) {
         Ok(()) => Ok(true),
         Err(Stop::Cut) => Ok(false),
@@ -112,7 +120,8 @@ impl Window<'_> {
         while !self.accept(b']')? {
             // What a burst leaves of the window is read one by one, with every check.
             if std::mem::take(&mut self.is_fresh) {
-                self.at += burst::read(&self.bytes[self.at..], |event| take(Item::Event(event)));
+                let unread = &self.bytes[self.at..];
+                self.at += burst::read(unread, &mut self.lists, |event| take(Item::Event(event)));
                 continue;
             }
             self.value(|text| {

@@ -25,6 +25,7 @@ pub fn read(source: &mut Source, out: &mut Builder) -> Result<Slices, Problem> {
         rows: HashMap::default(),
         last_row: 0,
         open: BTreeMap::new(),
+        sizes: HashMap::default(),
     };
     let is_whole = stream::read(source, |item| match item {
         Item::Event(event) => reader.event(event),
@@ -50,6 +51,8 @@ struct Reader<'a> {
     last_row: usize,
     /// Slices that have begun, by what their end will have in common with them.
     open: BTreeMap<Opening, Vec<Slice>>,
+    /// A launch's sizes in words, by how the file spells its grid and then its block.
+    sizes: HashMap<String, HashMap<String, Arc<str>>>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -180,12 +183,8 @@ impl Reader<'_> {
         if !rare.into_iter().any(Field::is_given) {
             return None;
         }
-        let sizes = args.grid.parse().zip(args.block.parse()).map(|sizes: ([u64; 3], [u64; 3])| {
-            let ([x, y, z], [i, j, k]) = sizes;
-            self.out.shared(&format!("{x} × {y} × {z} blocks of {i} × {j} × {k}"))
-        });
         Some(Box::new(Facts {
-            detail: sizes.or_else(|| self.text(said)),
+            detail: self.sizes(args).or_else(|| self.text(said)),
             bytes: args.bytes.number().or(args.size.number()).unwrap_or(0),
             operation_on: args.hlo_op.0.map(|_| args.device_ordinal.number().unwrap_or(0)),
             count: args.count.number(),
@@ -197,14 +196,27 @@ impl Reader<'_> {
         }))
     }
 
+    fn sizes(&mut self, args: &Args) -> Option<Arc<str>> {
+        let (grid, block) = (args.grid.0?.get(), args.block.0?.get());
+        if let Some(known) = self.sizes.get(grid).and_then(|blocks| blocks.get(block)) {
+            return Some(known.clone());
+        }
+        let [[x, y, z], [i, j, k]]: [[u64; 3]; 2] = [args.grid.parse()?, args.block.parse()?];
+        let words = self.out.shared(&format!("{x} × {y} × {z} blocks of {i} × {j} × {k}"));
+        self.sizes.entry(grid.into()).or_default().insert(block.into(), words.clone());
+        Some(words)
+    }
+
     fn metadata(&mut self, event: &Event) {
         let Some(args) = &event.args else { return };
-        let name = || args.name.text().trim().to_owned();
+        let name = Some(args.name.text().trim().to_owned()).filter(|name| !name.is_empty());
         match &*event.name.text() {
-            "process_name" => _ = self.file.processes.insert(event.pid.text().into(), name()),
+            "process_name" => {
+                self.file.processes.extend(name.map(|name| (event.pid.text().into(), name)))
+            }
             "thread_name" => {
                 let row = self.row(event);
-                self.file.rows[row].name = Some(name()).filter(|name| !name.is_empty());
+                self.file.rows[row].name = name;
             }
             "clintercept_start_time" => self.file.intercept_start = time(args.start_time),
             own::HEAD => self.file.own = args.lanescope.parse(),
