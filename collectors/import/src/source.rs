@@ -25,6 +25,7 @@ pub enum Format {
 
 pub struct Source {
     text: Box<dyn BufRead>,
+    is_gzipped: bool,
     is_cut: Rc<Cell<bool>>,
     /// How many lines were read.
     line: u64,
@@ -52,7 +53,8 @@ impl Source {
             return Err(Problem::Unknown("It is a folder; name a file in it"));
         }
         let (mut file, is_cut) = (BufReader::new(File::open(path)?), Rc::default());
-        let bytes: Box<dyn Read> = match file.fill_buf()?.starts_with(&[0x1f, 0x8b]) {
+        let is_gzipped = file.fill_buf()?.starts_with(&[0x1f, 0x8b]);
+        let bytes: Box<dyn Read> = match is_gzipped {
             true => Box::new(UpToCut(MultiGzDecoder::new(file), Rc::clone(&is_cut))),
             false => Box::new(file),
         };
@@ -61,7 +63,13 @@ impl Source {
             .bom_override(true)
             .strip_bom(true)
             .build(bytes);
-        Ok(Self { text: Box::new(BufReader::new(text)), is_cut, line: 0, ends_in_line: false })
+        Ok(Self {
+            text: Box::new(BufReader::new(text)),
+            is_gzipped,
+            is_cut,
+            line: 0,
+            ends_in_line: false,
+        })
     }
 
     /// Looks at the beginning, and leaves it to be read.
@@ -71,7 +79,12 @@ impl Source {
         let format = format_of(String::from_utf8_lossy(&head).trim_start());
         let rest = std::mem::replace(&mut self.text, Box::new(io::empty()));
         self.text = Box::new(Cursor::new(head).chain(rest));
-        format
+        match format? {
+            Format::Lanes if self.is_gzipped => {
+                Err(Problem::Unknown("It is a gzipped archive; unpack it with `gunzip`"))
+            }
+            format => Ok(format),
+        }
     }
 
     /// Whether a gzip stream ended too early. It is known once the text has been read.
@@ -101,6 +114,11 @@ impl Source {
             let is_whole = buffer.ends_with(b"\n");
             if length == 0 || (!is_whole && self.is_cut()) {
                 return Ok(None);
+            }
+            if buffer.trim_ascii().contains(&b'\r') {
+                return Err(self.malformed(
+                    "a carriage return alone ends this line; save the file with LF or CRLF",
+                ));
             }
             if !buffer.trim_ascii().is_empty() {
                 self.ends_in_line = !is_whole;
@@ -134,6 +152,8 @@ fn format_of(head: &str) -> Result<Format, Problem> {
     } else if ["DEFAULT_OPTIONS", "LEVEL "].iter().any(|word| head.starts_with(word)) {
         Err(Problem::Unknown("It holds a Paraver trace's names; open the .prv file beside it"))
     } else {
-        Err(Problem::Unknown("Record a trace with `lanescope run LAUNCH.toml -o NAME.lanes`"))
+        Err(Problem::Unknown(
+            "Record a trace with `lanescope run LAUNCH.toml -o NAME.lanes`; or unpack it, if it is compressed other than by gzip",
+        ))
     }
 }

@@ -6,7 +6,7 @@ use lanescope_instrument::{BuildOptions, Clang, Focus, Instrumented, Parsed, Req
 
 const KERNEL: &str = "// größer\n__kernel void k(__global int *out) {\n    out[0] = 1;\n}\n";
 
-fn instrument(contents: impl AsRef<[u8]>) -> Instrumented {
+fn parse(contents: impl AsRef<[u8]>) -> Parsed {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("k.cl"), contents).unwrap();
     let request = Request {
@@ -16,8 +16,11 @@ fn instrument(contents: impl AsRef<[u8]>) -> Instrumented {
         options: &BuildOptions::default(),
         driver: None,
     };
-    let parsed = Parsed::new(&Clang::from_environment(), &request).unwrap();
-    parsed.instrument(None, &Focus::default()).unwrap()
+    Parsed::new(&Clang::from_environment(), &request).unwrap()
+}
+
+fn instrument(contents: impl AsRef<[u8]>) -> Instrumented {
+    parse(contents).instrument(None, &Focus::default()).unwrap()
 }
 
 #[test]
@@ -40,4 +43,9 @@ fn a_line_directive_may_give_any_number() {
         let source = format!("#line {number}\nint spare(void) {{ return 1; }}\n#line 10\n{KERNEL}");
         assert_eq!(instrument(source).sites[0].at.line, 12);
     }
+}
+
+#[test]
+fn a_nul_does_not_end_the_drivers_source() {
+    assert!(parse(format!("//\0\n{KERNEL}")).plain().contains(&format!("// \n{KERNEL}")));
 }

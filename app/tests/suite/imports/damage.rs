@@ -116,6 +116,8 @@ fn a_wrong_file_is_told_why() {
         (sample("jax.json").repeat(2).into(), "bad:13: more follows the end"),
         (b"#Paraver (today):long".into(), "bad:1: the header should read"),
         (b"%EventDef A 1\n%EventDef B 2\n".into(), "bad:2: the definition before lacks"),
+        (sample("starpu.trace").replace('\n', "\r").into(), "bad:1: a carriage return alone"),
+        (gzipped("PK\x03\x04"), "unpack it with `gunzip`"),
         (corrupt, "checksum"),
     ] {
         scratch.write("bad", contents);

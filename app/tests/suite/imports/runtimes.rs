@@ -34,6 +34,11 @@ fn paraver_has_tasks_kernels_and_messages() {
     scratch.write("tasks.prv.gz", gzipped(&sample("tasks.prv")));
     assert_eq!(import(&scratch, &["tasks.prv.gz"]).commands, timeline.commands);
     scratch.fails(&["report", "tasks.pcf"], &["open the .prv file"]);
+
+    scratch.write("tasks.pcf", "");
+    assert_says(&import(&scratch, &["tasks.prv"]).notes.concat(), &["no .pcf file with names"]);
+    scratch.write("tasks.row", sample("tasks.row").replace('\n', "\r"));
+    scratch.fails(&["report", "tasks.prv"], &["tasks.row:1: a carriage return alone"]);
 }
 
 #[test]
@@ -55,6 +60,7 @@ fn ranks_without_kernels_are_busy_while_they_run() {
         &timeline.notes.concat(),
         &[
             "no .pcf file",
+            "no .row file",
             "1 of a thread that the header does not list",
             "1 of an unknown type or form",
         ],

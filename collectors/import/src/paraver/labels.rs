@@ -53,10 +53,11 @@ impl Labels {
     pub fn read(companions: &[PathBuf], out: &mut Builder) -> Result<Self, Problem> {
         let (mut labels, existing) =
             (Self::default(), |at: usize| companions.get(at).filter(|path| path.exists()));
-        match existing(0) {
-            Some(path) => labels.read_pcf(path)?,
-            None => out
-                .note("There is no .pcf file beside it, so states and kernels have only numbers."),
+        if let Some(path) = existing(0) {
+            labels.read_pcf(path)?;
+        }
+        if labels.states.is_empty() && labels.types.is_empty() {
+            out.note("There is no .pcf file with names beside it, so states and kernels have only numbers.");
         }
         if let Some(path) = existing(1) {
             let mut in_threads = false;
@@ -64,6 +65,9 @@ impl Labels {
                 Some(level) => in_threads = level.trim_start().starts_with("THREAD"),
                 None => labels.threads.extend(in_threads.then(|| line.to_owned())),
             })?;
+        }
+        if labels.threads.is_empty() {
+            out.note("There is no .row file with names beside it, so a device's stream may pass for a host's thread.");
         }
         Ok(labels)
     }

@@ -83,7 +83,8 @@ impl Preprocessed {
             annotations,
             sources,
             language,
-            plain,
+            // Clang reads a NUL as a blank, and a driver as the end.
+            plain: plain.replace('\0', " "),
             asked_driver: macros.has_asked(),
         })
     }
