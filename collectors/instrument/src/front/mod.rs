@@ -7,6 +7,7 @@ mod conditionals;
 mod expansion;
 pub mod lexer;
 pub mod options;
+mod pragma_macros;
 pub mod preprocess;
 mod sources;
 pub mod tokens;

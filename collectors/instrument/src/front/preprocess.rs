@@ -9,6 +9,7 @@ use super::clang::{Clang, text};
 use super::conditionals::{self, DriverMacros};
 use super::expansion::{align, line_marker};
 use super::lexer::token_length;
+use super::pragma_macros::PragmaMacros;
 use super::sources::Sources;
 use super::tokens::{Span, Tokens};
 use crate::{Error, Request};
@@ -62,14 +63,12 @@ impl Preprocessed {
             return Err(Error::Source(text(&expanded.stderr).trim_end().to_owned()));
         }
 
-        let (list, definitions) =
+        let (mut list, definitions) =
             align(&text(&expanded.stdout), &text(&dump.stderr), &mut sources, request.folder)?;
         let language = macros.language(request);
-        let expand = |input: &str| {
-            let flags = [&language[0], "-cl-no-stdinc", "-E", "-P"];
-            Ok(text(&clang.run(request.folder, &flags, input)?.stdout))
-        };
-        let (list, annotations) = annotations::extract(list, &definitions, &sources, expand)?;
+        let in_pragmas = PragmaMacros { clang, standard: &language[0], definitions: &definitions };
+        in_pragmas.expand_packing(&mut list)?;
+        let (list, annotations) = annotations::extract(list, &in_pragmas, &sources)?;
         let plain = match sources.0.len() {
             1 => program.clone(),
             // Drivers differ in where they look for includes, and some reject paths with spaces.

@@ -6,12 +6,11 @@
 
 mod pragma;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use lanescope_trace::Location;
 
-use super::expansion::Definition;
-use super::lexer::lex;
+use super::pragma_macros::PragmaMacros;
 use super::sources::Sources;
 use super::tokens::{Token, nesting};
 use crate::{Categories, Error};
@@ -55,13 +54,11 @@ pub enum MarkerKind {
     FunctionGate,
 }
 
-/// Takes our pragmas off the tokens, and adds the markers. `expand` expands the macros in a text
-/// that starts with their definitions.
+/// Takes our pragmas off the tokens, and adds the markers.
 pub fn extract(
     mut tokens: Vec<Token>,
-    definitions: &[Definition],
+    macros: &PragmaMacros,
     sources: &Sources,
-    expand: impl Fn(&str) -> Result<String, Error>,
 ) -> Result<(Vec<Token>, Annotations), Error> {
     let mut pragmas = Vec::new();
     for (index, token) in tokens.iter_mut().enumerate() {
@@ -70,7 +67,10 @@ pub fn extract(
             pragmas.push((index, Pragma::parse(&text, at).map_err(fail)?));
         }
     }
-    expand_macros(&mut pragmas, definitions, expand)?;
+    let expressions = pragmas
+        .iter_mut()
+        .flat_map(|(before, pragma)| pragma.expressions().map(|text| (*before, text)));
+    macros.expand(expressions)?;
 
     let mut pragmas = pragmas.into_iter().peekable();
     let mut marked = Marked { sources, tokens: Vec::new(), annotations: Annotations::default() };
@@ -140,35 +140,4 @@ impl Marked<'_> {
         self.tokens.extend(token);
         Ok(())
     }
-}
-
-/// `clang -E` leaves pragmas as they are, so their expressions go through it again, each after
-/// the definitions that were in force at its place.
-fn expand_macros(
-    pragmas: &mut [(usize, Pragma)],
-    definitions: &[Definition],
-    expand: impl Fn(&str) -> Result<String, Error>,
-) -> Result<(), Error> {
-    const SEPARATOR: &str = "__lanescope_expression__";
-    let macros: HashSet<_> = definitions.iter().filter_map(|(_, line)| lex(line).nth(2)).collect();
-    let mut definitions = definitions.iter().peekable();
-    let (mut input, mut expressions) = (String::new(), Vec::new());
-    for (before, pragma) in pragmas {
-        while let Some((_, line)) = definitions.next_if(|(token, _)| token <= before) {
-            input += &format!("{line}\n");
-        }
-        for expression in pragma.expressions() {
-            if lex(expression).any(|word| macros.contains(word)) {
-                input += &format!("{SEPARATOR} {expression}\n");
-                expressions.push(expression);
-            }
-        }
-    }
-    if !expressions.is_empty() {
-        let output = expand(&input)?.replace('\n', " ");
-        for (expression, expanded) in expressions.into_iter().zip(output.split(SEPARATOR).skip(1)) {
-            *expression = expanded.trim().to_owned();
-        }
-    }
-    Ok(())
 }

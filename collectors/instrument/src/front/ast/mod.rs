@@ -35,6 +35,8 @@ pub struct Node {
     /// What a name refers to, or the record that a type names.
     #[serde(alias = "decl")]
     pub referenced_decl: Option<Box<Node>>,
+    /// Of `enum E : char`.
+    pub fixed_underlying_type: TypeName,
     pub previous_decl: Option<Id>,
     /// Of a `goto` or a label.
     #[serde(alias = "targetLabelDeclId", alias = "declId")]
@@ -52,7 +54,7 @@ pub struct Node {
     /// The token of a declaration's name.
     #[serde(skip)]
     pub name_token: usize,
-    /// For a record: `LINE:COLUMN`, by which clang's type names refer to one without a tag.
+    /// For a record or an enumeration: `LINE:COLUMN`, by which clang's type names refer to one without a tag.
     #[serde(skip)]
     pub position: Box<str>,
     /// Whether it comes from the user's program.
@@ -121,6 +123,11 @@ impl Node {
 
     pub fn is_lvalue(&self) -> bool {
         &*self.value_category == "lvalue"
+    }
+
+    /// Whether it declares a struct, a union or an enumeration.
+    pub fn is_tag(&self) -> bool {
+        self.is("RecordDecl") || self.is("EnumDecl")
     }
 
     pub fn is_loop(&self) -> bool {

@@ -108,7 +108,7 @@ impl Node {
         self.span = tokens.balanced(Span::new(first, last));
         self.name_token = token(&self.loc).unwrap_or(first);
         self.is_own = true;
-        if let Some(offset) = self.loc.offset().filter(|_| self.is("RecordDecl")) {
+        if let Some(offset) = self.loc.offset().filter(|_| self.is_tag()) {
             let line = layout.lines.partition_point(|&start| start <= offset);
             self.position = format!("{line}:{}", offset - layout.lines[line - 1] + 1).into();
         }

@@ -1,5 +1,6 @@
 //! OpenCL C's types, with the sizes that they have on a 64-bit device.
 
+mod layout;
 mod names;
 mod scope;
 

@@ -8,7 +8,7 @@ use super::{Memory, Qualified, Type, builtin};
 use crate::front::lexer::{is_identifier, lex};
 use crate::front::tokens::nesting;
 
-/// A typedef by its name, a record by `tag NAME`, and one without a tag by `@LINE:COLUMN`.
+/// A typedef by its name, a record or an enumeration by `tag NAME`, and one without a tag by `@LINE:COLUMN`.
 pub type Named = HashMap<String, Qualified>;
 
 /// Reads specifiers, then an abstract declarator.
@@ -73,7 +73,10 @@ fn specified(words: &[String], named: &Named) -> Qualified {
     let known = match words[..] {
         ["void"] => Some(Type::Void.into()),
         ["bool" | "_Bool"] => Some(Type::Bool.into()),
-        ["enum", ..] => Some(Type::Scalar(Scalar::Int).into()),
+        ["enum", .., tag] => {
+            let declared = named.get(&format!("tag {tag}")).or_else(|| named.get(tag));
+            Some(declared.cloned().unwrap_or(Type::Scalar(Scalar::Int).into()))
+        }
         ["struct" | "union", .., tag] => named.get(&format!("tag {tag}")).cloned(),
         [name @ ("sampler_t" | "event_t")] => Some(Type::Opaque(name.into()).into()),
         [name] => named.get(name).cloned().or_else(|| builtin(name).map(Into::into)),

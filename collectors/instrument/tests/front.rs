@@ -1,4 +1,4 @@
-//! Kernel files as editors and generators leave them.
+//! What the front end makes of a kernel's file.
 
 use std::path::Path;
 
@@ -48,4 +48,38 @@ fn a_line_directive_may_give_any_number() {
 #[test]
 fn a_nul_does_not_end_the_drivers_source() {
     assert!(parse(format!("//\0\n{KERNEL}")).plain().contains(&format!("// \n{KERNEL}")));
+}
+
+/// Clang's own `sizeof` vouches for each size.
+#[test]
+fn records_and_enumerations_have_clangs_sizes() {
+    let packings = [
+        ("#define N 2\n#pragma pack(N)", 6),
+        ("#pragma pack(0x2u)", 6),
+        ("#pragma pack(2)\n#pragma pack(3)\n#pragma pack(show)", 6),
+        ("#pragma pack(2)\n#pragma pack(push, 0, 1)", 6),
+        (
+            "#pragma pack(1)\n#pragma pack(push, a, 2)\n#pragma pack(push, 4)\n#pragma pack(pop, a)",
+            5,
+        ),
+        ("#pragma pack(1)\n#pragma pack(pop)", 5),
+        ("#pragma pack(1)\n#pragma pack()", 8),
+    ];
+    let records = packings
+        .map(|(head, size)| (format!("{head}\ntypedef struct {{ char a; int b; }} S;"), size));
+    let enumerations = [
+        ("typedef enum { A = 0xffffffff } S;", 4),
+        ("typedef enum { A = 1L << 40 } S;", 8),
+        ("typedef enum E { A = -1, B = 0x80000000 } S;", 8),
+        ("typedef enum : short { A } S;", 2),
+        ("typedef enum __attribute__((packed)) { A = 255, B } S;", 2),
+        ("typedef struct { enum __attribute__((packed)) { A = -128 } a; char b; } S;", 2),
+    ];
+    for (types, size) in
+        records.iter().map(|(text, size)| (text.as_str(), *size)).chain(enumerations)
+    {
+        let check = format!("_Static_assert(sizeof(S) == {size}, \"\");");
+        let program = instrument(format!("{types}\n{check}\n__kernel void k(__global S *s) {{}}"));
+        assert_eq!(program.kernels[0].objects[0].element_bytes, size, "{types}");
+    }
 }
