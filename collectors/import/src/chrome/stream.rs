@@ -4,8 +4,8 @@ use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 use serde_json::{Deserializer, Error as JsonError};
 
-use super::burst;
 use super::event::Event;
+use super::{burst, non_finite};
 use crate::error::Problem;
 use crate::source::{RECORD_LIMIT, Source};
 
@@ -37,13 +37,21 @@ struct Window<'a> {
     at: usize,
     /// How many line breaks came before `bytes`.
     lines: u64,
-    /// Whether more has come since the last burst.
+    /// Whether the text has grown or changed since the last burst.
     is_fresh: bool,
+    lists: burst::Lists,
 }
 
 /// Says whether the file was whole.
 pub fn read(source: &mut Source, mut take: impl FnMut(Item)) -> Result<bool, Problem> {
-    let mut window = Window { source, bytes: Vec::new(), at: 0, lines: 0, is_fresh: false };
+    let mut window = Window {
+        source,
+        bytes: Vec::new(),
+        at: 0,
+        lines: 0,
+        is_fresh: false,
+        lists: Default::default(),
+    };
     match window.document(&mut take) {
         Ok(()) => Ok(true),
         Err(Stop::Cut) => Ok(false),
@@ -64,6 +72,12 @@ fn first<'a, T: serde::Deserialize<'a>>(text: &'a [u8]) -> Result<(T, usize), Js
     let mut values = Deserializer::from_slice(text).into_iter();
     let value = values.next().expect("the text starts with more than white space")?;
     Ok((value, values.byte_offset()))
+}
+
+/// The byte of `text` that it is about.
+fn offset_of(error: &JsonError, text: &[u8]) -> usize {
+    let earlier = text.split_inclusive(|&byte| byte == b'\n').take(error.line().saturating_sub(1));
+    (earlier.map(<[u8]>::len).sum::<usize>() + error.column()).saturating_sub(1)
 }
 
 impl Window<'_> {
@@ -106,7 +120,8 @@ impl Window<'_> {
         while !self.accept(b']')? {
             // What a burst leaves of the window is read one by one, with every check.
             if std::mem::take(&mut self.is_fresh) {
-                self.at += burst::read(&self.bytes[self.at..], |event| take(Item::Event(event)));
+                let unread = &self.bytes[self.at..];
+                self.at += burst::read(unread, &mut self.lists, |event| take(Item::Event(event)));
                 continue;
             }
             self.value(|text| {
@@ -149,18 +164,17 @@ impl Window<'_> {
                 }
                 Err(error) => error,
             };
-            let earlier =
-                text.split_inclusive(|&byte| byte == b'\n').take(error.line().saturating_sub(1));
-            let offset = earlier.map(<[u8]>::len).sum::<usize>() + error.column();
-            if !error.is_eof() && offset < text.len() {
+            let offset = offset_of(&error, text);
+            if error.is_eof() || offset + 1 >= text.len() || non_finite::may_begin(&text[offset..])
+            {
+                self.refill()?;
+            } else if non_finite::blank(&mut self.bytes[self.at..]) {
+                self.is_fresh = true;
+            } else {
                 let message = error.to_string();
                 let cause = message.split(" at line ").next().unwrap_or_default();
-                return Err(self.malformed(
-                    offset.saturating_sub(1),
-                    &format!("this is not valid JSON: {cause}"),
-                ));
+                return Err(self.malformed(offset, &format!("this is not valid JSON: {cause}")));
             }
-            self.refill()?;
         }
     }
 
