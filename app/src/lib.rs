@@ -1,6 +1,5 @@
 //! The command line, which joins the collectors to analysis and the viewer. It is a library only so
 //! that the tests and the benchmark can give a window the real [`Host`].
-#![doc(hidden)]
 
 mod child;
 mod cli;

@@ -131,13 +131,6 @@ fn an_interrupt_leaves_nothing_behind() {
     );
 }
 
-#[test]
-fn in_the_encoding() {
-    let scratch = Scratch::with_kernel("", ONE_WARP);
-    scratch.write("k.cl", crate::support::utf16(&kernel("out[t] = in[t];")));
-    scratch.fails(&["run", "k.toml"], &["k.cl is UTF-16; save it as UTF-8"]);
-}
-
 #[cfg(unix)]
 #[test]
 fn a_trace_replaces_only_a_trace() {

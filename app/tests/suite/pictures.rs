@@ -190,7 +190,7 @@ fn the_window_opens_takes_keys_and_remembers_the_file() {
 
 #[test]
 fn letters_that_the_built_in_fonts_lack_come_from_the_system() {
-    // Old Georgian is in DejaVu, which fontconfig brings along. As boxes, these two would look alike.
+    // Old Georgian is in DejaVu. As boxes, these two would look alike.
     let [first, second] = ["// ႠႡႢ", "// ႣႤႥ"].map(|comment| {
         let scratch = Scratch::with_kernel(&kernel(&format!("out[t] = 1; {comment}")), ONE_WARP);
         scratch.ok(&["run", "k.toml"]);

@@ -80,11 +80,17 @@ impl Window {
         window
     }
 
+    /// Until no work is running, and the window would stop drawing by itself.
     fn settle(&mut self) {
-        let mut calm = 0;
+        let (mut calm, mut restless) = (0, 0);
         while calm < 4 {
             self.0.step();
-            calm = if self.0.state().as_ref().unwrap().is_busy() { 0 } else { calm + 1 };
+            let is_busy = self.0.state().as_ref().unwrap().is_busy();
+            let goes_on =
+                self.0.output().viewport_output.values().any(|own| own.repaint_delay.is_zero());
+            restless = if goes_on && !is_busy { restless + 1 } else { 0 };
+            assert!(restless < 1000, "an idle window draws for ever");
+            calm = if is_busy || goes_on { 0 } else { calm + 1 };
             std::thread::sleep(Duration::from_millis(2));
         }
     }
