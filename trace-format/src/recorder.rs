@@ -103,7 +103,7 @@ impl Recorder {
         size_of_val(&*self.steps) + 48 * self.hashes.len() + lists
     }
 
-    pub fn finish(self) -> Steps {
+    pub(crate) fn finish(self) -> Steps {
         Steps {
             groups: self.groups,
             snapshots: self.snapshots,

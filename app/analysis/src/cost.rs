@@ -22,7 +22,7 @@ pub struct Cost {
     /// The part of `work` that better-arranged lanes would not need.
     pub excess: u64,
     /// Lanes for which a branch's or assertion's condition held.
-    pub taken: u64,
+    pub(crate) taken: u64,
 }
 
 pub type Rank = [u64; 4];

@@ -72,7 +72,7 @@ impl Analysis {
     }
 
     /// What to multiply a count by to estimate it for the whole launch.
-    pub fn scale(&self) -> f64 {
+    pub(crate) fn scale(&self) -> f64 {
         scale(&self.launch)
     }
 }

@@ -96,17 +96,17 @@ impl serde::Serialize for Metric {
 pub struct Metrics(BTreeMap<Metric, u64>);
 
 impl Metrics {
-    pub fn add(&mut self, kind: SiteKind, cost: Cost) {
+    pub(crate) fn add(&mut self, kind: SiteKind, cost: Cost) {
         if cost.requests > 0 {
             each(kind, cost, |metric, value| *self.0.entry(metric).or_default() += value);
         }
     }
 
-    pub fn get(&self, metric: Metric) -> u64 {
+    pub(crate) fn get(&self, metric: Metric) -> u64 {
         self.0.get(&metric).copied().unwrap_or(0)
     }
 
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
@@ -124,7 +124,7 @@ impl Metrics {
     }
 
     /// None if no metric of this measure occurs.
-    pub fn sum(&self, measure: Measure) -> Option<u64> {
+    pub(crate) fn sum(&self, measure: Measure) -> Option<u64> {
         self.iter()
             .filter(|&(metric, _)| metric.quantity.name() == measure.name())
             .map(|(_, value)| value)

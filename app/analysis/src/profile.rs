@@ -86,7 +86,7 @@ impl Profile {
         self
     }
 
-    pub fn cost(&self, site: SiteId) -> Cost {
+    pub(crate) fn cost(&self, site: SiteId) -> Cost {
         self.tallies[site.index()].cost
     }
 
@@ -103,7 +103,7 @@ impl Profile {
             .filter(|(_, cost)| cost.requests > 0)
     }
 
-    pub fn totals(&self, launch: &Launch) -> Metrics {
+    pub(crate) fn totals(&self, launch: &Launch) -> Metrics {
         let mut totals = Metrics::default();
         self.sites().for_each(|(site, cost)| totals.add(launch.site(site).kind, cost));
         totals
@@ -129,7 +129,7 @@ impl Profile {
         lines
     }
 
-    pub fn phases<'a>(&self, launch: &'a Launch) -> Vec<(&'a str, Metrics)> {
+    pub(crate) fn phases<'a>(&self, launch: &'a Launch) -> Vec<(&'a str, Metrics)> {
         let mut phases: Vec<_> =
             launch.info.phases.iter().map(|name| (name.as_str(), Metrics::default())).collect();
         for (&(phase, site), &cost) in &self.phased {

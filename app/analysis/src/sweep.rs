@@ -19,7 +19,7 @@ pub struct Results {
     /// One for each point.
     pub rows: Vec<Row>,
     /// The names of those that ran any point, each once.
-    pub devices: Vec<String>,
+    pub(crate) devices: Vec<String>,
     /// Those that occur at any point.
     pub metrics: Vec<Metric>,
     /// With several devices: one for each choice on the other axes.
@@ -31,11 +31,11 @@ pub struct Results {
 pub struct Row {
     pub timing: Option<Timing>,
     /// Of the recorded groups. None if the point failed.
-    pub totals: Option<Metrics>,
+    pub(crate) totals: Option<Metrics>,
     /// What to multiply those by for the whole launch: 1 unless it was sampled.
     pub scale: f64,
     /// The point whose outputs these were held against: the first with the commonest result.
-    pub reference: Option<usize>,
+    pub(crate) reference: Option<usize>,
     /// None if no other point has outputs of the same sizes.
     pub agrees: Option<bool>,
     /// Why it failed, has no time or disagrees.
@@ -50,7 +50,7 @@ pub struct Row {
 pub struct Portability {
     pub label: String,
     /// One for each device.
-    pub points: Vec<usize>,
+    pub(crate) points: Vec<usize>,
     /// Pennycook's measure: the harmonic mean of their efficiencies, or 0 if any has none.
     pub value: f64,
 }

@@ -19,7 +19,7 @@ use crate::{Error, Groups, LaunchFile, inputs};
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Job {
-    pub launch_file: PathBuf,
+    pub(crate) launch_file: PathBuf,
     pub variant: Option<String>,
     /// Names and values that override the file's.
     pub sets: Vec<(String, String)>,

@@ -51,7 +51,7 @@ pub struct Comparison {
 
 pub struct Change {
     pub metric: Metric,
-    pub recorded: [u64; 2],
+    pub(crate) recorded: [u64; 2],
     /// On the comparison's basis.
     pub values: [f64; 2],
 }

@@ -19,7 +19,7 @@ impl Tolerance {
 pub struct Outputs {
     pub equal: bool,
     /// Whether the outputs have the same sizes, so that they could have been equal.
-    pub comparable: bool,
+    pub(crate) comparable: bool,
     /// As a sentence.
     pub verdict: String,
 }
@@ -33,7 +33,7 @@ enum Verdict {
 
 impl Outputs {
     /// An output is a buffer that either launch changed. They pair by name, or else in order.
-    pub fn new(a: &Launch, b: &Launch, tolerance: Tolerance) -> Self {
+    pub(crate) fn new(a: &Launch, b: &Launch, tolerance: Tolerance) -> Self {
         let named = |launch: &'_ Launch, name: &str| {
             launch.objects.iter().position(|object| object.crc32.is_some() && object.name == name)
         };

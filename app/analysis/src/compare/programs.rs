@@ -22,7 +22,7 @@ pub struct ProgramComparison {
     pub parts: [ProgramPart; 4],
     /// The longest first.
     pub kernels: Vec<KernelPair>,
-    pub bytes_moved: [u64; 2],
+    pub(crate) bytes_moved: [u64; 2],
     pub verdict: String,
     /// What to bear in mind, as sentences.
     pub caveats: Vec<String>,
@@ -46,8 +46,8 @@ pub struct ProgramPart {
     /// The four parts add up to the program's duration.
     pub elapsed_ns: [u64; 2],
     /// The commands' durations added up, which is more where they overlap.
-    pub summed_ns: [u64; 2],
-    pub count: [u64; 2],
+    pub(crate) summed_ns: [u64; 2],
+    pub(crate) count: [u64; 2],
 }
 
 /// The launches of one name, or of one rule of the mapping.

@@ -19,7 +19,7 @@ pub(crate) use waste::of_performance;
 #[non_exhaustive]
 pub struct Finding {
     pub kind: Kind,
-    pub site: SiteId,
+    pub(crate) site: SiteId,
     pub at: Location,
     /// What happens, and why.
     pub cause: String,
@@ -28,12 +28,12 @@ pub struct Finding {
     pub advice: Option<String>,
     /// Passes, sectors or divergent executions; for a bug, how often it happened.
     pub count: u64,
-    pub ideal: u64,
+    pub(crate) ideal: u64,
     pub witness: Witness,
     /// The other side of a race.
     pub rival: Option<(SiteId, Witness)>,
     /// Bank conflicts on the array as it is, and with the advised padding.
-    pub padded_conflicts: Option<[u64; 2]>,
+    pub(crate) padded_conflicts: Option<[u64; 2]>,
     pub(crate) is_note: bool,
     /// Orders findings of a class; larger is worse.
     pub(crate) weight: u64,
@@ -85,7 +85,7 @@ impl Finding {
         }
     }
 
-    pub fn message(&self) -> String {
+    pub(crate) fn message(&self) -> String {
         crate::words::message(&self.cause, &self.cost, self.advice.as_deref())
     }
 }

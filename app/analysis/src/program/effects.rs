@@ -15,9 +15,9 @@ pub struct Effect {
     /// As the command named it.
     pub memory: MemoryId,
     /// The outermost memory that it is part of. The ranges count from the start of this.
-    pub root: MemoryId,
+    pub(crate) root: MemoryId,
     /// For a launch, the parameter's index.
-    pub argument: Option<u32>,
+    pub(crate) argument: Option<u32>,
     /// From the first byte to the last. At most one of the two is empty.
     pub reads: Range<u64>,
     pub writes: Range<u64>,
@@ -44,7 +44,7 @@ named_enum! {
 }
 
 impl Effect {
-    pub fn usage(&self) -> Usage {
+    pub(crate) fn usage(&self) -> Usage {
         match (self.reads.is_empty(), self.writes.is_empty()) {
             (_, true) => Usage::Read,
             (true, _) => Usage::Write,

@@ -32,7 +32,7 @@ pub struct Program {
     /// The edges into each command from those whose data it depends on.
     pub dependencies: PerCommand<Edge>,
     /// The edges into each command from those that the program made it wait for.
-    pub orderings: PerCommand<Edge>,
+    pub(crate) orderings: PerCommand<Edge>,
     /// Whether `dependencies` can be known. If not, as in an imported timeline, [`Self::graph`]
     /// falls back on `orderings`.
     pub knows_memories: bool,
@@ -64,7 +64,7 @@ pub struct Edge {
     pub to: CommandId,
     pub reason: Reason,
     /// For a dependency, the outermost memory that it is about.
-    pub memory: Option<MemoryId>,
+    pub(crate) memory: Option<MemoryId>,
     /// False for a dependency that nothing enforces: a race, or a possible one.
     pub is_ordered: bool,
 }

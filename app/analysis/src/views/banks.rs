@@ -9,7 +9,7 @@ use crate::{Filter, Model, Witness};
 
 /// A site's requests against the banks.
 pub struct SiteBanks {
-    pub site: SiteId,
+    pub(crate) site: SiteId,
     /// In the order of groups, steps and warps. Each witness's item is the first of its warp.
     pub requests: Vec<Witness>,
     /// By request: its passes.

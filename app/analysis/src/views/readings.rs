@@ -24,7 +24,7 @@ impl Probe {
 
 pub struct Readings {
     pub probe: Probe,
-    pub kind: SiteKind,
+    pub(crate) kind: SiteKind,
     /// The least and greatest finite values.
     pub range: Option<[f64; 2]>,
     /// The most visits of any group.

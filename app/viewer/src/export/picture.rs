@@ -9,7 +9,7 @@ use crate::{Theme, View};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Picture {
-    pub view: View,
+    pub(crate) view: View,
     /// In pixels, each within [`crate::SIDES`].
     pub size: [u32; 2],
     pub theme: Theme,

@@ -43,15 +43,15 @@ pub struct Finding {
 pub struct Saving {
     /// Estimated from measured times.
     pub ns: u64,
-    pub launches: u64,
-    pub bytes: u64,
+    pub(crate) launches: u64,
+    pub(crate) bytes: u64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Share {
-    pub name: String,
-    pub busy_ns: u64,
+    pub(crate) name: String,
+    pub(crate) busy_ns: u64,
     /// Of the work, from 0 to 1.
     pub now: f64,
     /// With which all would finish together, at their measured throughputs.

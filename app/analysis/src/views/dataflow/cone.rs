@@ -21,7 +21,7 @@ pub struct Cone {
     /// By node.
     pub ties: Vec<Tie>,
     /// Whether it leads on from an input.
-    pub is_downstream: bool,
+    pub(crate) is_downstream: bool,
     /// The same, in words.
     pub sentence: String,
 }

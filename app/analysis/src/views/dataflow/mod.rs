@@ -56,9 +56,9 @@ pub struct Interval {
 /// The columns of an object whose values the group passes among its items.
 pub struct Band {
     pub object: ObjectId,
-    pub first: usize,
+    pub(crate) first: usize,
     /// By column.
-    pub indices: Vec<i64>,
+    pub(crate) indices: Vec<i64>,
 }
 
 pub struct Dataflow {
