@@ -2,7 +2,7 @@ use half::f16;
 
 crate::named_enum! {
     /// A number type, by its OpenCL C name.
-    pub enum Scalar {
+    #[non_exhaustive] pub enum Scalar {
         Char = "char",
         UChar = "uchar",
         Short = "short",

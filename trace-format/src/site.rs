@@ -154,7 +154,7 @@ named_enum! {
 
 named_enum! {
     /// What the bug analyses must know of an access beyond its operation.
-    pub enum Role {
+    #[non_exhaustive] pub enum Role {
         Plain = "plain",
         /// A whole struct or 3-vector, some of whose bytes may be padding.
         Padded = "padded",
@@ -171,7 +171,7 @@ named_enum! {
 }
 
 named_enum! {
-    pub enum BranchKind {
+    #[non_exhaustive] pub enum BranchKind {
         If = "if",
         Loop = "loop",
         Switch = "switch",
@@ -180,7 +180,7 @@ named_enum! {
 }
 
 named_enum! {
-    pub enum BarrierKind {
+    #[non_exhaustive] pub enum BarrierKind {
         Group = "group",
         SubGroup = "sub-group",
         /// `wait_group_events`.

@@ -22,6 +22,7 @@ pub struct Step {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Group {
     /// The linear group id, x fastest.
     pub index: u32,
@@ -31,6 +32,7 @@ pub struct Group {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Snapshot {
     pub step: usize,
     pub contents: Buffer,

@@ -8,7 +8,7 @@ use crate::cost::Coster;
 use crate::{Analysis, Cost, Metrics};
 
 named_enum! {
-    pub enum Breakdown {
+    #[non_exhaustive] pub enum Breakdown {
         Group = "group",
         Item = "item",
     }

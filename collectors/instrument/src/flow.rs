@@ -17,6 +17,7 @@ pub struct Label(pub usize);
 
 /// An event whose value decides where a lane goes. Without a site it makes no step.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Test {
     pub probe: Probe,
     pub site: Option<SiteId>,

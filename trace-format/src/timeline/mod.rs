@@ -62,7 +62,7 @@ pub struct Track {
 }
 
 named_enum! {
-    pub enum TrackKind {
+    #[non_exhaustive] pub enum TrackKind {
         Thread = "thread",
         Queue = "queue",
         /// Its commands may overlap, and are ordered only by their waits and by barriers.
@@ -80,7 +80,7 @@ pub struct Memory {
 }
 
 named_enum! {
-    pub enum MemoryKind {
+    #[non_exhaustive] pub enum MemoryKind {
         Buffer = "buffer",
         Image = "image",
         Shared = "shared",
@@ -214,6 +214,7 @@ named_enum! {
 
 /// What became of a launch.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Tracing {
     /// Also for every command that is not a launch.
     NotChosen,
@@ -237,7 +238,7 @@ pub struct Use {
 
 named_enum! {
     /// For a launch, what the memory's flags allow, and the signature if the driver tells it.
-    pub enum Usage {
+    #[non_exhaustive] pub enum Usage {
         Read = "read",
         Write = "write",
         ReadWrite = "read-write",

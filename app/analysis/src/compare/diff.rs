@@ -13,6 +13,7 @@ pub enum Edit {
 }
 
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct DiffRow {
     pub edit: Edit,
     /// In A and in B.

@@ -7,6 +7,7 @@ use lanescope_trace::Launch;
 use super::{Outputs, Tolerance, basis};
 use crate::{Analysis, Finding, Measure, Model};
 
+#[non_exhaustive]
 pub struct Entry {
     pub launch: Arc<Launch>,
     /// Worst first.
@@ -17,6 +18,7 @@ pub struct Entry {
     pub values: Vec<f64>,
 }
 
+#[non_exhaustive]
 pub struct Lineup {
     pub entries: Vec<Entry>,
     /// Those that some launch has any of.

@@ -32,7 +32,7 @@ pub struct ProgramComparison {
 
 named_enum! {
     /// An instant counts for the first of these that goes on anywhere in the program.
-    pub enum Activity {
+    #[non_exhaustive] pub enum Activity {
         Kernels = "kernels",
         Transfers = "transfers",
         Compilation = "compilation",
@@ -52,6 +52,7 @@ pub struct ProgramPart {
 
 /// The launches of one name, or of one rule of the mapping.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct KernelPair {
     pub name: String,
     /// The kernels that each program has in this row; none if it never launches one.

@@ -21,7 +21,7 @@ use crate::Model;
 const BATCH_ROWS: usize = 1 << 16;
 
 named_enum! {
-    pub enum Table {
+    #[non_exhaustive] pub enum Table {
         Launches = "launches",
         Totals = "totals",
         Lines = "lines",

@@ -12,7 +12,7 @@ const LEVELS: [&[&str]; 9] =
 const ORDER: &[&str] = &["<=", ">=", "<", ">"];
 
 named_enum! {
-    pub enum Name {
+    #[non_exhaustive] pub enum Name {
         Group = "group",
         GroupX = "group_id.x",
         GroupY = "group_id.y",
@@ -39,7 +39,7 @@ named_enum! {
 }
 
 named_enum! {
-    pub enum Function {
+    #[non_exhaustive] pub enum Function {
         IsNan = "isnan",
         IsInf = "isinf",
         Abs = "abs",

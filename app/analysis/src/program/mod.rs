@@ -70,7 +70,7 @@ pub struct Edge {
 }
 
 named_enum! {
-    pub enum Reason {
+    #[non_exhaustive] pub enum Reason {
         ReadAfterWrite = "read-after-write",
         WriteAfterWrite = "write-after-write",
         WriteAfterRead = "write-after-read",

@@ -8,6 +8,7 @@ use lanescope_trace::{Timeline, Timing};
 
 /// The launches of one name that a queue accepted.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct KernelRow {
     pub name: Arc<str>,
     pub first: CommandId,

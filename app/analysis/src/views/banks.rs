@@ -9,7 +9,6 @@ use crate::{Filter, Model, Witness};
 
 /// A site's requests against the banks.
 pub struct SiteBanks {
-    pub(crate) site: SiteId,
     /// In the order of groups, steps and warps. Each witness's item is the first of its warp.
     pub requests: Vec<Witness>,
     /// By request: its passes.
@@ -26,7 +25,6 @@ impl SiteBanks {
     /// Each request that has a lane in the filter is here whole.
     pub fn new(launch: &Launch, model: &Model, site: SiteId, filter: &Filter) -> Self {
         let mut banks = Self {
-            site,
             requests: Vec::new(),
             passes: Vec::new(),
             busy: Vec::new(),

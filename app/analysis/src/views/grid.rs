@@ -9,6 +9,7 @@ use crate::profile::batch_size;
 use crate::{Cost, Filter, Measure, Model};
 
 /// Each list goes through the recorded groups in order.
+#[non_exhaustive]
 pub struct Grid {
     pub groups: Vec<u64>,
     pub warps: Vec<u64>,

@@ -5,12 +5,14 @@ use lanescope_trace::{Scalar, SiteKind};
 use super::Readings;
 
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Bin {
     /// From the first up to, but without, the second.
     pub bounds: [f64; 2],
     pub items: u64,
 }
 
+#[non_exhaustive]
 pub struct Histogram {
     pub bins: Vec<Bin>,
     /// Whether only whole numbers can occur.

@@ -14,6 +14,7 @@ pub struct Event {
 
 /// In the order of groups, steps and items.
 #[derive(Default)]
+#[non_exhaustive]
 pub struct History {
     pub events: Vec<Event>,
     /// With those that were too many to keep.
@@ -68,6 +69,7 @@ impl History {
 }
 
 /// The steps of a group that have a lane in a filter. All count from the group's first.
+#[non_exhaustive]
 pub struct Stops {
     pub group: Group,
     /// Each with its first such lane.

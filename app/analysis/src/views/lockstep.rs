@@ -7,6 +7,7 @@ use crate::filter::Sieve;
 use crate::{Cost, Filter, Model};
 
 #[derive(Clone, Copy, Default)]
+#[non_exhaustive]
 pub struct Cell {
     /// Empty if the warp sits the step out.
     pub cost: Cost,

@@ -106,6 +106,7 @@ fn span(values: impl Iterator<Item = f64>) -> Option<[f64; 2]> {
 
 /// One visit of a group to a watch.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Visit {
     /// Into the launch's steps.
     pub step: usize,

@@ -17,6 +17,7 @@ pub enum Columns {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Mark {
     pub lane: usize,
     pub column: usize,

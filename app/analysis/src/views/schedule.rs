@@ -18,6 +18,7 @@ pub struct Bar {
     reach: u64,
 }
 
+#[non_exhaustive]
 pub struct Row {
     pub track: TrackId,
     /// By rising start.

@@ -2,6 +2,7 @@
 
 use lanescope_trace::{Group, Launch, Scalar, SiteKind, Snapshot};
 
+#[non_exhaustive]
 pub struct Contents {
     /// Into the launch's steps.
     pub step: usize,

@@ -9,6 +9,7 @@ use crate::filter::Sieve;
 use crate::{Filter, Model};
 
 /// The elements that one step touches.
+#[non_exhaustive]
 pub struct Stripe {
     /// From the group's first.
     pub step: usize,
@@ -17,6 +18,7 @@ pub struct Stripe {
     pub runs: Vec<Range<u64>>,
 }
 
+#[non_exhaustive]
 pub struct Trail {
     pub group: Group,
     pub object: ObjectId,

@@ -9,6 +9,7 @@ use crate::words::{self, counted};
 
 /// How a node is joined to the one that was asked about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Tie {
     None,
     /// Only through an address or a condition.

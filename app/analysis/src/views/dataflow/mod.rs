@@ -15,6 +15,7 @@ use super::Element;
 use crate::{Filter, Model, Witness};
 
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Node {
     pub element: Element,
     /// Who wrote it or, if it was there before, first read it.
@@ -37,6 +38,7 @@ pub enum Link {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub struct Edge {
     pub to: usize,
     pub from: usize,
@@ -47,6 +49,7 @@ pub struct Edge {
 
 /// What lies between two barriers. One in which nothing is written has no rows.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Interval {
     /// Into the launch's steps.
     pub steps: Range<usize>,
@@ -61,6 +64,7 @@ pub struct Band {
     pub(crate) indices: Vec<i64>,
 }
 
+#[non_exhaustive]
 pub struct Dataflow {
     pub group: Group,
     /// In the order of their steps.
