@@ -1,6 +1,6 @@
 use std::path::PathBuf;
 
-use crate::FORMAT_VERSION;
+use crate::archive::FORMAT_VERSION;
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]

@@ -9,6 +9,7 @@ use crate::{
 
 /// One traced run of a kernel.
 #[derive(Debug)]
+#[non_exhaustive]
 pub struct Launch {
     pub info: LaunchInfo,
     pub sources: Vec<Source>,
@@ -20,6 +21,16 @@ pub struct Launch {
 }
 
 impl Launch {
+    pub fn new(
+        info: LaunchInfo,
+        sources: Vec<Source>,
+        sites: Vec<Site>,
+        objects: Vec<Object>,
+        steps: Steps,
+    ) -> Self {
+        Self { info, sources, sites, objects, steps, attachments: Vec::new() }
+    }
+
     /// The variant's name, or else the kernel's.
     pub fn name(&self) -> &str {
         self.info.variant.as_deref().unwrap_or(&self.info.kernel)
@@ -79,6 +90,7 @@ impl Launch {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Source {
     /// Only a label: in the file, sources are numbered.
     pub name: String,
@@ -90,6 +102,10 @@ pub struct Source {
 }
 
 impl Source {
+    pub fn new(name: String, text: String) -> Self {
+        Self { name, text, unused: Vec::new() }
+    }
+
     pub fn is_used(&self, line: u32) -> bool {
         !self.unused.iter().any(|&[first, last]| (first..=last).contains(&line))
     }
@@ -97,6 +113,7 @@ impl Source {
 
 /// The part of a launch that the manifest holds.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct LaunchInfo {
     pub kernel: String,
     pub variant: Option<String>,

@@ -24,7 +24,7 @@ mod tables;
 pub mod timeline;
 
 pub use address::Address;
-pub use archive::{FORMAT_VERSION, Trace};
+pub use archive::Trace;
 pub use atomic::write_atomically;
 pub use error::Error;
 pub use extract::Attachment;

@@ -16,6 +16,7 @@ impl ObjectId {
 
 /// A buffer, image or variable that a kernel can address.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Object {
     pub name: String,
     pub space: Space,
@@ -36,6 +37,22 @@ pub struct Object {
 }
 
 impl Object {
+    /// A flat one of no size.
+    pub fn new(name: String, space: Space, element: String, element_bytes: u32) -> Self {
+        Self {
+            name,
+            space,
+            bytes: 0,
+            element,
+            element_bytes,
+            scalar: None,
+            shape: Vec::new(),
+            crc32: None,
+            changed: false,
+            contents: None,
+        }
+    }
+
     /// Whether `bytes` bytes at `offset` lie inside.
     pub fn holds(&self, offset: i64, bytes: u32) -> bool {
         offset >= 0 && offset as u64 + u64::from(bytes) <= self.bytes

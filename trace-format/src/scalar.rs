@@ -2,7 +2,8 @@ use half::f16;
 
 crate::named_enum! {
     /// A number type, by its OpenCL C name.
-    #[non_exhaustive] pub enum Scalar {
+    #[non_exhaustive]
+    pub enum Scalar {
         Char = "char",
         UChar = "uchar",
         Short = "short",

@@ -31,6 +31,7 @@ pub struct Location {
 }
 
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Site {
     pub kind: SiteKind,
     pub at: Location,
@@ -64,6 +65,10 @@ named_enum! {
 }
 
 impl Site {
+    pub fn new(kind: SiteKind, at: Location, length: u32, text: String) -> Self {
+        Self { kind, at, length, text, allowed: Vec::new(), feeds: None }
+    }
+
     pub fn access(&self) -> Option<Access> {
         match self.kind {
             SiteKind::Access(access) => Some(access),
@@ -154,7 +159,8 @@ named_enum! {
 
 named_enum! {
     /// What the bug analyses must know of an access beyond its operation.
-    #[non_exhaustive] pub enum Role {
+    #[non_exhaustive]
+    pub enum Role {
         Plain = "plain",
         /// A whole struct or 3-vector, some of whose bytes may be padding.
         Padded = "padded",
@@ -171,7 +177,8 @@ named_enum! {
 }
 
 named_enum! {
-    #[non_exhaustive] pub enum BranchKind {
+    #[non_exhaustive]
+    pub enum BranchKind {
         If = "if",
         Loop = "loop",
         Switch = "switch",
@@ -180,7 +187,8 @@ named_enum! {
 }
 
 named_enum! {
-    #[non_exhaustive] pub enum BarrierKind {
+    #[non_exhaustive]
+    pub enum BarrierKind {
         Group = "group",
         SubGroup = "sub-group",
         /// `wait_group_events`.

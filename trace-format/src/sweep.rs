@@ -6,6 +6,7 @@ use crate::error::{Damage, ensure};
 use crate::named_enum;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Sweep {
     pub axes: Vec<Axis>,
     /// The last axis changes fastest.
@@ -55,6 +56,10 @@ pub struct Point {
 }
 
 impl Sweep {
+    pub fn new(axes: Vec<Axis>, points: Vec<Point>, rtol: f64, atol: f64) -> Self {
+        Self { axes, points, rtol, atol }
+    }
+
     /// Checks every index that a reader will follow.
     pub(crate) fn validate(&self, launches: usize) -> Result<(), Damage> {
         ensure(!self.points.is_empty(), "a sweep has no points")?;

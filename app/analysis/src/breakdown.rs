@@ -8,7 +8,8 @@ use crate::cost::Coster;
 use crate::{Analysis, Cost, Metrics};
 
 named_enum! {
-    #[non_exhaustive] pub enum Breakdown {
+    #[non_exhaustive]
+    pub enum Breakdown {
         Group = "group",
         Item = "item",
     }

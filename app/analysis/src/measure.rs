@@ -6,7 +6,8 @@ use crate::Cost;
 
 named_enum! {
     /// What a view colours by: a kind of metric, summed over spaces and operations.
-    #[non_exhaustive] pub enum Measure {
+    #[non_exhaustive]
+    pub enum Measure {
         Conflicts = "conflicts",
         Passes = "passes",
         Excess = "excess",

@@ -50,7 +50,7 @@ pub fn run(request: &cli::Sweep) -> Result<()> {
             points[0].failure.as_deref().unwrap_or_default()
         );
     }
-    let sweep = Sweep { axes, points, rtol: request.rtol, atol: request.atol };
+    let sweep = Sweep::new(axes, points, request.rtol, request.atol);
     let mut trace = Trace::new(launches);
     trace.sweep = Some(sweep.clone());
     cleanly(|| trace.write(&output))?;

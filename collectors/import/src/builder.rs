@@ -57,7 +57,7 @@ impl Builder {
     ) -> TrackId {
         let device = device.map(|name| self.device(name));
         let tracks = &mut self.timeline.tracks;
-        tracks.push(Track { kind, name: name.into(), process: process.into(), device });
+        tracks.push(Track::new(kind, name.into(), process.into(), device));
         TrackId(tracks.len() as u32 - 1)
     }
 
@@ -133,19 +133,23 @@ pub fn span(start: u64, end: u64) -> Outcome<Span> {
 
 /// A stretch of a thread's time.
 pub fn call(kind: CommandKind, name: Arc<str>, thread: TrackId, span: Span) -> Command {
-    let blocking = kind == CommandKind::Wait;
-    Command { call: Some((thread, span)), blocking, ..Command::new(kind, name) }
+    let mut call = Command::new(kind, name);
+    (call.call, call.blocking) = (Some((thread, span)), kind == CommandKind::Wait);
+    call
 }
 
 /// Work on a device.
 pub fn run(kind: CommandKind, name: Arc<str>, queue: TrackId, span: Span) -> Command {
-    Command { queue: Some(queue), run: Some(span), ..Command::new(kind, name) }
+    let mut run = Command::new(kind, name);
+    (run.queue, run.run) = (Some(queue), Some(span));
+    run
 }
 
 /// Work that had begun when the file ended. It has no duration, as any would be a guess.
 pub fn unfinished(kind: CommandKind, name: Arc<str>, queue: TrackId, start: u64) -> Command {
-    let failure = Some(UNFINISHED.into());
-    Command { queue: Some(queue), queued: Some(start), failure, ..Command::new(kind, name) }
+    let mut run = Command::new(kind, name);
+    (run.queue, run.queued, run.failure) = (Some(queue), Some(start), Some(UNFINISHED.into()));
+    run
 }
 
 pub fn tracks_of(command: &mut Command) -> impl Iterator<Item = &mut TrackId> {

@@ -30,10 +30,8 @@ pub fn merge(
         uptimes.push(uptime);
     }
     let by_date = offsets(&timelines, timelines.iter().map(|timeline| timeline.origin));
-    let mut whole = Timeline {
-        origin: by_date.as_ref().and(timelines.iter().filter_map(|part| part.origin).min()),
-        ..Timeline::default()
-    };
+    let mut whole = Timeline::default();
+    whole.origin = by_date.as_ref().and(timelines.iter().filter_map(|part| part.origin).min());
     let offsets =
         by_date.or_else(|| offsets(&timelines, uptimes.into_iter())).unwrap_or_else(|| {
             let note = "The files do not overlap on a shared clock, so each starts at time 0.";

@@ -106,11 +106,11 @@ fn last_word(text: &str) -> &str {
 
 fn argument(node: &Node, types: &Types) -> Option<Object> {
     match types.of(node).ty {
-        Type::Pointer(to) => Some(Object {
-            bytes: 0,
-            shape: Vec::new(),
-            ..describe(node, &to.ty, *to.memory.spaces().first()?)
-        }),
+        Type::Pointer(to) => {
+            let mut buffer = describe(node, &to.ty, *to.memory.spaces().first()?);
+            (buffer.bytes, buffer.shape) = (0, Vec::new());
+            Some(buffer)
+        }
         Type::Opaque(name) if last_word(&name).starts_with("image") => {
             Some(describe(node, &Type::Opaque(last_word(&name).into()), Space::Image))
         }
@@ -127,21 +127,14 @@ fn variable(node: &Node, types: &Types) -> Option<Object> {
 fn describe(node: &Node, ty: &Type, space: Space) -> Object {
     let (element, shape) = ty.flatten();
     let written = node.ty.qual_type.split(['*', '[']).next().unwrap_or_default();
-    Object {
-        name: node.name.to_string(),
-        space,
-        bytes: ty.size() as u64,
-        element: element.spell().unwrap_or_else(|| match written.contains('(') {
-            true => "struct".to_owned(),
-            false => last_word(written.trim()).to_owned(),
-        }),
-        element_bytes: element.size().max(1) as u32,
-        scalar: only_scalar(element),
-        shape,
-        crc32: None,
-        changed: false,
-        contents: None,
-    }
+    let spelling = element.spell().unwrap_or_else(|| match written.contains('(') {
+        true => "struct".to_owned(),
+        false => last_word(written.trim()).to_owned(),
+    });
+    let mut object =
+        Object::new(node.name.to_string(), space, spelling, element.size().max(1) as u32);
+    (object.bytes, object.scalar, object.shape) = (ty.size() as u64, only_scalar(element), shape);
+    object
 }
 
 fn only_scalar(ty: &Type) -> Option<lanescope_trace::Scalar> {

@@ -57,14 +57,13 @@ impl Setup<'_> {
             objects[usize::from(id.0)].shape = shape.to_vec();
         }
 
-        let launch = Launch {
-            info: self.info(program, &census, &sample),
-            sources: program.sources.clone(),
-            sites: program.sites.clone(),
+        let launch = Launch::new(
+            self.info(program, &census, &sample),
+            program.sources.clone(),
+            program.sites.clone(),
             objects,
-            steps: regrouped.steps.finish().map_err(Error::no_room)?,
-            attachments: Vec::new(),
-        };
+            regrouped.steps.finish().map_err(Error::no_room)?,
+        );
         let hidden =
             program.unrecorded.iter().filter(|(probe, _)| census.first_faults.contains_key(probe));
         Ok(Attempt {

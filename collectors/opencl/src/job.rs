@@ -96,17 +96,15 @@ pub fn record(
         spec = job.spec()?;
     }
 
-    let mut info = LaunchInfo {
-        kernel: spec.kernel.clone(),
-        variant: job.variant.clone(),
-        device: device.name.clone(),
-        options: spec.options_text.clone(),
-        params: spec.params()?,
-        defines: defines.iter().cloned().collect(),
-        geometry: spec.geometry(program.kernels[0].required_local.as_ref(), device.max_items)?,
-        parameters: program.kernels[0].params.iter().map(Param::summary).collect(),
-        ..LaunchInfo::default()
-    };
+    let mut info = LaunchInfo::default();
+    info.kernel = spec.kernel.clone();
+    info.variant = job.variant.clone();
+    info.device = device.name.clone();
+    info.options = spec.options_text.clone();
+    info.params = spec.params()?;
+    info.defines = defines.iter().cloned().collect();
+    info.geometry = spec.geometry(program.kernels[0].required_local.as_ref(), device.max_items)?;
+    info.parameters = program.kernels[0].params.iter().map(Param::summary).collect();
     let inputs = time("inputs", || inputs::make(&spec, &program.kernels[0], device.limits))?;
     info.aliased = inputs::aliased(&program.kernels[0], &inputs);
     spec.check_sets(&program.sources)?;

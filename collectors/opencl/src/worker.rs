@@ -114,7 +114,11 @@ pub fn record_in_worker(
     let recorded =
         || Trace::read(&output)?.launches.pop().ok_or_else(|| internal("it wrote no launch"));
     match outcome {
-        Ok(info) => Ok(Launch { info: *info, ..recorded()? }),
+        Ok(info) => {
+            let mut launch = recorded()?;
+            launch.info = *info;
+            Ok(launch)
+        }
         // Only the plain kernel failed, which costs its time and the verification.
         Err(error) if error.is_of_the_run() && output.exists() => {
             let mut launch = recorded()?;

@@ -10,6 +10,7 @@ use crate::error::{Damage, ensure};
 use crate::named_enum;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Timeline {
     /// The command line.
     pub program: Vec<String>,
@@ -53,6 +54,7 @@ id!(CommandId, commands);
 
 /// A row of the timeline.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Track {
     pub kind: TrackKind,
     pub name: String,
@@ -61,8 +63,15 @@ pub struct Track {
     pub device: Option<DeviceId>,
 }
 
+impl Track {
+    pub fn new(kind: TrackKind, name: String, process: String, device: Option<DeviceId>) -> Self {
+        Self { kind, name, process, device }
+    }
+}
+
 named_enum! {
-    #[non_exhaustive] pub enum TrackKind {
+    #[non_exhaustive]
+    pub enum TrackKind {
         Thread = "thread",
         Queue = "queue",
         /// Its commands may overlap, and are ordered only by their waits and by barriers.
@@ -80,7 +89,8 @@ pub struct Memory {
 }
 
 named_enum! {
-    #[non_exhaustive] pub enum MemoryKind {
+    #[non_exhaustive]
+    pub enum MemoryKind {
         Buffer = "buffer",
         Image = "image",
         Shared = "shared",
@@ -106,6 +116,7 @@ impl Span {
 
 /// A call on the host, work on a device, or the one and then the other.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Command {
     pub kind: CommandKind,
     /// The kernel's name, or else the function's.
@@ -140,6 +151,7 @@ pub struct Command {
 
 /// What a launch was given, apart from its memories.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub struct Setup {
     /// A hash of the sources and build options, if they were looked at.
     pub program: Option<u64>,
@@ -238,7 +250,8 @@ pub struct Use {
 
 named_enum! {
     /// For a launch, what the memory's flags allow, and the signature if the driver tells it.
-    #[non_exhaustive] pub enum Usage {
+    #[non_exhaustive]
+    pub enum Usage {
         Read = "read",
         Write = "write",
         ReadWrite = "read-write",

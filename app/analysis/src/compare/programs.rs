@@ -32,7 +32,8 @@ pub struct ProgramComparison {
 
 named_enum! {
     /// An instant counts for the first of these that goes on anywhere in the program.
-    #[non_exhaustive] pub enum Activity {
+    #[non_exhaustive]
+    pub enum Activity {
         Kernels = "kernels",
         Transfers = "transfers",
         Compilation = "compilation",

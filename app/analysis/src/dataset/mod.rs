@@ -21,7 +21,8 @@ use crate::Model;
 const BATCH_ROWS: usize = 1 << 16;
 
 named_enum! {
-    #[non_exhaustive] pub enum Table {
+    #[non_exhaustive]
+    pub enum Table {
         Launches = "launches",
         Totals = "totals",
         Lines = "lines",

@@ -12,7 +12,8 @@ const LEVELS: [&[&str]; 9] =
 const ORDER: &[&str] = &["<=", ">=", "<", ">"];
 
 named_enum! {
-    #[non_exhaustive] pub enum Name {
+    #[non_exhaustive]
+    pub enum Name {
         Group = "group",
         GroupX = "group_id.x",
         GroupY = "group_id.y",
@@ -39,7 +40,8 @@ named_enum! {
 }
 
 named_enum! {
-    #[non_exhaustive] pub enum Function {
+    #[non_exhaustive]
+    pub enum Function {
         IsNan = "isnan",
         IsInf = "isinf",
         Abs = "abs",

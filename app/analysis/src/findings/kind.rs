@@ -6,7 +6,8 @@ use crate::Measure;
 
 named_enum! {
     /// The bugs come first. The last four are of whole programs, as a race can be too.
-    #[non_exhaustive] pub enum Kind {
+    #[non_exhaustive]
+    pub enum Kind {
         OutOfBounds = "out-of-bounds",
         BarrierDivergence = "barrier-divergence",
         Race = "race",

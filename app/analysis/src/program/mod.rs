@@ -70,7 +70,8 @@ pub struct Edge {
 }
 
 named_enum! {
-    #[non_exhaustive] pub enum Reason {
+    #[non_exhaustive]
+    pub enum Reason {
         ReadAfterWrite = "read-after-write",
         WriteAfterWrite = "write-after-write",
         WriteAfterRead = "write-after-read",

@@ -12,7 +12,8 @@ use crate::{Filter, Model};
 
 named_enum! {
     /// An atomic update is both a read and a write.
-    #[non_exhaustive] pub enum Traffic {
+    #[non_exhaustive]
+    pub enum Traffic {
         Both = "both",
         Reads = "reads",
         Writes = "writes",

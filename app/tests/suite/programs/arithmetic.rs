@@ -14,28 +14,31 @@ const MS: u64 = 1_000_000;
 
 /// Queue `n` is track `n`, on device `n`. The last track is a thread.
 fn timeline(queues: &[TrackKind], commands: Vec<Command>) -> Timeline {
-    let track = |kind, device| Track { kind, name: String::new(), process: "p".into(), device };
+    let track = |kind, device| Track::new(kind, String::new(), "p".into(), device);
     let tracks = (0..).zip(queues).map(|(device, &kind)| track(kind, Some(DeviceId(device))));
-    Timeline {
-        devices: vec!["d".into(); queues.len()],
-        tracks: tracks.chain([track(TrackKind::Thread, None)]).collect(),
-        memories: vec![Memory { kind: MemoryKind::Buffer, bytes: 1 << 30, parent: None }; 3],
-        commands,
-        ..Timeline::default()
-    }
+    let mut timeline = Timeline::default();
+    timeline.devices = vec!["d".into(); queues.len()];
+    timeline.tracks = tracks.chain([track(TrackKind::Thread, None)]).collect();
+    timeline.memories = vec![Memory { kind: MemoryKind::Buffer, bytes: 1 << 30, parent: None }; 3];
+    timeline.commands = commands;
+    timeline
 }
 
 fn ran(kind: CommandKind, queue: u32, start: u64, end: u64) -> Command {
     let run = Some(Span { start: start * MS, end: end * MS });
-    Command { queue: Some(TrackId(queue)), run, ..Command::new(kind, "k".into()) }
+    let mut command = Command::new(kind, "k".into());
+    (command.queue, command.run) = (Some(TrackId(queue)), run);
+    command
 }
 
 fn launch(queue: u32, items: u64, start: u64, end: u64) -> Command {
-    let setup = Some(Arc::new(Setup { global: [items].into(), ..Setup::default() }));
-    Command { setup, ..ran(CommandKind::Launch, queue, start, end) }
+    let (mut launch, mut setup) = (ran(CommandKind::Launch, queue, start, end), Setup::default());
+    setup.global = [items].into();
+    launch.setup = Some(Arc::new(setup));
+    launch
 }
 
-fn using(command: Command, uses: &[(u32, Usage)]) -> Command {
+fn using(mut command: Command, uses: &[(u32, Usage)]) -> Command {
     let used = |&(memory, usage)| Use {
         memory: MemoryId(memory),
         usage,
@@ -43,7 +46,8 @@ fn using(command: Command, uses: &[(u32, Usage)]) -> Command {
         bytes: 4,
         argument: Some(memory),
     };
-    Command { uses: uses.iter().map(used).collect(), ..command }
+    command.uses = uses.iter().map(used).collect();
+    command
 }
 
 fn times(load: &Load) -> [u64; 3] {
@@ -70,9 +74,10 @@ fn overlapping_work_counts_once() {
 
 #[test]
 fn a_rank_without_a_device_is_busy_when_it_is_not_waiting() {
-    let call = |kind, start, end| Command {
-        call: Some((TrackId(0), Span { start: start * MS, end: end * MS })),
-        ..Command::new(kind, "f".into())
+    let call = |kind, start, end| {
+        let mut call = Command::new(kind, "f".into());
+        call.call = Some((TrackId(0), Span { start: start * MS, end: end * MS }));
+        call
     };
     let commands = vec![
         call(CommandKind::Other, 0, 100),
@@ -172,19 +177,11 @@ fn random_schedules_race_exactly_when_a_conflict_has_no_path() {
                     && reach & 1 << other == 0
             });
             before.push(reach);
-            commands.push(Command {
-                uses: [Use {
-                    memory: MemoryId(memory),
-                    usage,
-                    offset: 0,
-                    bytes: 4,
-                    argument: None,
-                }]
-                .into(),
-                waits: waits.iter().map(|&other| CommandId(other as u32)).collect(),
-                bytes: 4,
-                ..ran(CommandKind::Copy, queue, index as u64, index as u64 + 1)
-            });
+            let mut copy = ran(CommandKind::Copy, queue, index as u64, index as u64 + 1);
+            let used = Use { memory: MemoryId(memory), usage, offset: 0, bytes: 4, argument: None };
+            (copy.uses, copy.bytes) = ([used].into(), 4);
+            copy.waits = waits.iter().map(|&other| CommandId(other as u32)).collect();
+            commands.push(copy);
         }
         let program = Program::new(
             &timeline(&[TrackKind::Queue, TrackKind::Queue, TrackKind::UnorderedQueue], commands),

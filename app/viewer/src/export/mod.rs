@@ -35,7 +35,8 @@ pub const SIDES: RangeInclusive<u32> = 64..=16384;
 const FRAMES: u32 = 5;
 
 named_enum! {
-    #[non_exhaustive] pub enum Format {
+    #[non_exhaustive]
+    pub enum Format {
         Png = "png",
         Svg = "svg",
         Csv = "csv",

@@ -97,17 +97,18 @@ impl<'a> Assembly<'a> {
     /// The slice as a stretch of its thread's time.
     pub fn call(&mut self, slice: &Slice, kind: CommandKind) -> Command {
         let thread = self.thread(slice, Row::title);
-        let call = builder::call(kind, slice.name.clone(), thread, self.file.span(slice));
-        Command { detail: slice.facts().and_then(|facts| facts.detail.clone()), ..call }
+        let mut call = builder::call(kind, slice.name.clone(), thread, self.file.span(slice));
+        call.detail = slice.facts().and_then(|facts| facts.detail.clone());
+        call
     }
 
     /// The slice as work on a queue.
     pub fn run(&self, slice: &Slice, kind: CommandKind, queue: TrackId) -> Command {
-        let run = builder::run(kind, slice.name.clone(), queue, self.file.span(slice));
-        match slice.facts() {
-            Some(facts) => Command { detail: facts.detail.clone(), bytes: facts.bytes, ..run },
-            None => run,
+        let mut run = builder::run(kind, slice.name.clone(), queue, self.file.span(slice));
+        if let Some(facts) = slice.facts() {
+            (run.detail, run.bytes) = (facts.detail.clone(), facts.bytes);
         }
+        run
     }
 
     /// All calls must be added before any run, as a file may list them in either order.
@@ -123,14 +124,15 @@ impl<'a> Assembly<'a> {
     }
 
     /// Joins the run to its call. A call that starts several, as of a graph, stays with the first.
-    pub fn add_run(&mut self, slice: &Slice, run: Command) -> CommandId {
+    pub fn add_run(&mut self, slice: &Slice, mut run: Command) -> CommandId {
         let Some(id) = self.call_of(slice) else { return self.out.add(run) };
         let caller = self.out.command(id);
         if caller.queue.is_some() {
-            let queued = caller.call.map(|(_, span)| span.start);
-            return self.out.add(Command { queued, ..run });
+            run.queued = caller.call.map(|(_, span)| span.start);
+            return self.out.add(run);
         }
-        *caller = Command { call: caller.call, blocking: caller.blocking, ..run };
+        (run.call, run.blocking) = (caller.call, caller.blocking);
+        *caller = run;
         id
     }
 

@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use lanescope_trace::timeline::{Command, CommandKind, TrackId, TrackKind};
+use lanescope_trace::timeline::{CommandKind, TrackId, TrackKind};
 
 use super::assembly::{Assembly, Queue};
 use super::slices::{Row, Slice, Slices};
@@ -62,9 +62,10 @@ pub fn add(assembly: &mut Assembly) {
             .entry(&*slice.name)
             .or_insert_with(|| function(&slice.name, assembly.out))
             .clone();
-        let call = assembly.call(slice, kind);
-        let blocking = blocking || call.blocking;
-        assembly.add_call(slice, Command { name, detail, bytes, blocking, ..call });
+        let mut call = assembly.call(slice, kind);
+        (call.name, call.detail, call.bytes) = (name, detail, bytes);
+        call.blocking |= blocking;
+        assembly.add_call(slice, call);
     }
     let (mut known, mut queued) = (HashMap::default(), HashMap::default());
     for slice in work {
@@ -76,11 +77,10 @@ pub fn add(assembly: &mut Assembly) {
             Stage::Submitted => {}
             Stage::Whole | Stage::Execution => {
                 let queue = queue(assembly, slice, stage, &queues);
-                let run = assembly.run(slice, kind, queue);
-                assembly.add_run(
-                    slice,
-                    Command { name, detail, bytes, queued: queued.remove(&key), ..run },
-                );
+                let mut run = assembly.run(slice, kind, queue);
+                (run.name, run.detail, run.bytes) = (name, detail, bytes);
+                run.queued = queued.remove(&key);
+                assembly.add_run(slice, run);
             }
         }
     }

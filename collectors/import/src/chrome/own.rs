@@ -84,14 +84,13 @@ fn add_part(
     if [own.thread, own.queue].iter().flatten().any(|id| id.index() >= out.timeline.tracks.len()) {
         return None;
     }
-    let command = commands.entry(own.command).or_insert_with(|| Command {
-        detail: facts.detail.clone(),
-        queued: own.queued,
-        blocking: own.blocking,
-        bytes: facts.bytes,
-        waits: own.waits.clone().into(),
-        failure: own.failure.as_ref().map(|failure| out.shared(failure)),
-        ..Command::new(own.kind, slice.name.clone())
+    let command = commands.entry(own.command).or_insert_with(|| {
+        let mut command = Command::new(own.kind, slice.name.clone());
+        (command.detail, command.bytes) = (facts.detail.clone(), facts.bytes);
+        (command.queued, command.blocking) = (own.queued, own.blocking);
+        command.waits = own.waits.clone().into();
+        command.failure = own.failure.as_ref().map(|failure| out.shared(failure));
+        command
     });
     (command.call, command.queue, command.run) =
         (command.call.or(call), command.queue.or(own.queue), command.run.or(run));

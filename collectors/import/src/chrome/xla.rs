@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 
 use foldhash::{HashMap, HashSet};
-use lanescope_trace::timeline::{Command, CommandKind, TrackKind};
+use lanescope_trace::timeline::{CommandKind, TrackKind};
 
 use super::assembly::{Assembly, Queue};
 use super::slices::{Row, Slice, Slices};
@@ -118,8 +118,9 @@ fn add_devices(assembly: &mut Assembly, slices: Vec<&Slice>, devices: &[Option<&
                 name: row.title(),
                 device: device.to_owned(),
             });
-            let run = assembly.run(slice, kind_on_device(&slice.name), queue);
-            assembly.add_run(slice, Command { bytes: bytes(slice).unwrap_or(0), ..run });
+            let mut run = assembly.run(slice, kind_on_device(&slice.name), queue);
+            run.bytes = bytes(slice).unwrap_or(0);
+            assembly.add_run(slice, run);
         } else {
             assembly.thread(slice, |row| format!("{} of {device}", row.title()));
             let label = assembly.call(slice, CommandKind::Other);

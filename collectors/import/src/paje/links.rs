@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use lanescope_trace::timeline::{Command, CommandKind, Span, TrackId, TrackKind};
+use lanescope_trace::timeline::{CommandKind, Span, TrackId, TrackKind};
 
 use super::records::{Field, Record};
 use super::{Reader, starpu};
@@ -83,7 +83,9 @@ impl Reader {
                 self.out.track(TrackKind::UnorderedQueue, process, &name, device.as_deref())
             });
         let bytes = value.parse().ok().filter(|_| self.is_starpu).unwrap_or(0);
-        self.out.add(Command { detail, bytes, ..builder::run(kind, name, queue, span) });
+        let mut run = builder::run(kind, name, queue, span);
+        (run.detail, run.bytes) = (detail, bytes);
+        self.out.add(run);
     }
 
     /// The device whose memory a manager looks after, unless that is the host's.

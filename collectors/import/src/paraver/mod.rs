@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 use lanescope_trace::Timeline;
-use lanescope_trace::timeline::{Command, CommandId, CommandKind, Span, TrackId, TrackKind};
+use lanescope_trace::timeline::{CommandId, CommandKind, Span, TrackId, TrackKind};
 
 use crate::builder::{self, Builder, Outcome};
 use crate::error::Problem;
@@ -187,8 +187,9 @@ impl Reader {
             let name = format!("messages to {}", receiver.name);
             out.track(TrackKind::UnorderedQueue, &receiver.process, &name, Some(&device))
         });
-        let run = builder::run(CommandKind::Copy, out.shared("message"), queue, span);
-        out.add(Command { call, detail, bytes, ..run });
+        let mut run = builder::run(CommandKind::Copy, out.shared("message"), queue, span);
+        (run.call, run.detail, run.bytes) = (call, detail, bytes);
+        out.add(run);
     }
 
     fn finish(mut self) -> Timeline {

@@ -17,7 +17,7 @@ pub struct Sources(pub Vec<Source>);
 impl Sources {
     pub fn new(path: &Path, folder: &Path) -> Result<Self, Error> {
         let (name, text) = (path.to_string_lossy().into_owned(), read(&folder.join(path))?);
-        Ok(Self(vec![Source { name, text, unused: Vec::new() }]))
+        Ok(Self(vec![Source::new(name, text)]))
     }
 
     /// Reads the file the first time that it is named.
@@ -27,7 +27,7 @@ impl Sources {
         let index = known.or(name.starts_with('<').then_some(0)).unwrap_or_else(|| {
             // A `#line` directive may name a file that does not exist.
             let text = read(&folder.join(name)).unwrap_or_default();
-            self.0.push(Source { name: name.to_owned(), text, unused: Vec::new() });
+            self.0.push(Source::new(name.to_owned(), text));
             self.0.len() - 1
         });
         FileId(index as u32)

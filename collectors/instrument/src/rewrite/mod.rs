@@ -243,8 +243,9 @@ impl<'a> Rewriter<'a> {
 
     fn labelled_site(&mut self, kind: SiteKind, node: &Node, text: String) -> SiteId {
         let (at, length) = (self.at(node), self.program.source.length(node.span));
-        let allowed = self.context.allowed.clone();
-        self.out.sites.push(Site { kind, at, length, text, allowed, feeds: None });
+        let mut site = Site::new(kind, at, length, text);
+        site.allowed = self.context.allowed.clone();
+        self.out.sites.push(site);
         self.out.site_nodes.push(node.id);
         SiteId(self.out.sites.len() as u32 - 1)
     }

@@ -8,10 +8,11 @@ use lanescope_trace::timeline::{MemoryId, Setup, Usage, Use};
 
 /// Launches that are set up alike share one.
 pub fn setup(call: &Call, known: &mut HashSet<Arc<Setup>>) -> Arc<Setup> {
-    let [global, local, offset] = [&call.sizes.global, &call.sizes.local, &call.sizes.offset]
-        .map(|sizes| sizes.iter().map(|&size| size as u64).collect());
-    let setup =
-        Setup { program: call.program, global, local, offset, values: call.values[..].into() };
+    let mut setup = Setup::default();
+    [setup.global, setup.local, setup.offset] =
+        [&call.sizes.global, &call.sizes.local, &call.sizes.offset]
+            .map(|sizes| sizes.iter().map(|&size| size as u64).collect());
+    (setup.program, setup.values) = (call.program, call.values[..].into());
     known.get(&setup).cloned().unwrap_or_else(|| {
         let setup = Arc::new(setup);
         known.insert(setup.clone());

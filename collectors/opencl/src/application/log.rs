@@ -169,21 +169,17 @@ impl Reader<'_> {
                 Event::Of(command) => waits.push(command),
             }
         }
-        let command = Command {
-            detail: sizes(&call.sizes).map(|text| self.shared(&text)),
-            call: Some((self.thread(thread), Span { start, end: start })),
-            queue: self.queue(call.queue),
-            blocking: call.blocking,
-            bytes: call.bytes as u64,
-            uses: call.uses.iter().map(|used| range(used, self.first_memory)).collect(),
-            waits: waits.into(),
-            setup: (kind == CommandKind::Launch).then(|| setup(&call, &mut self.setups)),
-            tracing: match &call.choice {
-                Some(Choice::Refused { reason }) => Tracing::Failed(self.shared(reason)),
-                _ => Tracing::NotChosen,
-            },
-            ..Command::new(kind, self.shared(&call.name))
-        };
+        let mut command = Command::new(kind, self.shared(&call.name));
+        command.detail = sizes(&call.sizes).map(|text| self.shared(&text));
+        command.call = Some((self.thread(thread), Span { start, end: start }));
+        command.queue = self.queue(call.queue);
+        (command.blocking, command.bytes) = (call.blocking, call.bytes as u64);
+        command.uses = call.uses.iter().map(|used| range(used, self.first_memory)).collect();
+        command.waits = waits.into();
+        command.setup = (kind == CommandKind::Launch).then(|| setup(&call, &mut self.setups));
+        if let Some(Choice::Refused { reason }) = &call.choice {
+            command.tracing = Tracing::Failed(self.shared(reason));
+        }
         if let Some(Choice::Captured { key }) = call.choice {
             self.out.captures.push(Captured { command: id, key: key.into() });
         }
@@ -214,7 +210,7 @@ impl Reader<'_> {
             Some(_) => tracks.len() - self.first_track - self.threads.len(),
         };
         let name = format!("{} {number}", if device.is_some() { "queue" } else { "thread" });
-        tracks.push(Track { kind, name, process: self.process.clone(), device });
+        tracks.push(Track::new(kind, name, self.process.clone(), device));
         TrackId(tracks.len() as u32 - 1)
     }
 

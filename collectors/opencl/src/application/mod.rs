@@ -119,11 +119,10 @@ impl Application {
             let Some(Record::Process { id, name, rank, time, wall }) = records.next() else {
                 continue;
             };
-            let recorded = ranks.entry(rank).or_insert_with(|| Recorded {
-                rank,
-                timeline: Timeline { origin: Some(wall), ..Timeline::default() },
-                zero: time,
-                ..Recorded::default()
+            let recorded = ranks.entry(rank).or_insert_with(|| {
+                let mut recorded = Recorded { rank, zero: time, ..Recorded::default() };
+                recorded.timeline.origin = Some(wall);
+                recorded
             });
             log::add(recorded, format!("{name} ({id})"), records);
         }
