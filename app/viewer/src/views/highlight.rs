@@ -93,6 +93,15 @@ impl Highlighted {
     }
 }
 
+/// Whether a block comment is open after these lines.
+pub fn ends_in_comment<'a>(lines: impl Iterator<Item = &'a str>) -> bool {
+    let mut in_comment = false;
+    for line in lines.filter(|line| line.contains("/*") || line.contains("*/")) {
+        Highlighted::new(line, &mut in_comment);
+    }
+    in_comment
+}
+
 fn token(rest: &str, starts_line: bool, in_comment: &mut bool) -> (usize, Class) {
     let word =
         |text: &str| text.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(text.len());
@@ -125,5 +134,17 @@ fn classify(word: &str) -> Class {
         "void" | "bool" | "unsigned" | "signed" => Class::Type,
         _ if is_number || word.ends_with("_t") => Class::Type,
         _ => Class::Plain,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::ends_in_comment;
+
+    #[test]
+    fn a_comment_stays_open_until_its_end() {
+        assert!(ends_in_comment("int a; /* if\nfor".lines()));
+        assert!(!ends_in_comment("/* if\nfor */ int a;".lines()));
+        assert!(!ends_in_comment("// /*\nprintf(\"/*\");".lines()));
     }
 }

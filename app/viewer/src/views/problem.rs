@@ -3,7 +3,7 @@
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Align2, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
 
-use super::highlight::Highlighted;
+use super::highlight::{Highlighted, ends_in_comment};
 
 use crate::live::{Problem, Row};
 use crate::theme::{self, BODY, Palette};
@@ -37,18 +37,25 @@ pub fn show(ui: &mut Ui, rect: Rect, problem: &mut Problem, has_trace: bool) {
         within(ui, whole_rows(ui.available_rect_before_wrap()), "rows", |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             area.show_rows(ui, ROW_HEIGHT, problem.rows.len(), |ui, range| {
-                range.for_each(|index| row(ui, &problem.rows[index], problem.rows.get(index + 1)));
+                let above = problem.rows[..range.start].iter().filter_map(|row| match row {
+                    Row::Code(_, code) => Some(&**code),
+                    _ => None,
+                });
+                let mut in_comment = ends_in_comment(above);
+                for index in range {
+                    row(ui, &problem.rows[index], problem.rows.get(index + 1), &mut in_comment);
+                }
             });
         });
     });
 }
 
-fn row(ui: &mut Ui, row: &Row, next: Option<&Row>) {
+fn row(ui: &mut Ui, row: &Row, next: Option<&Row>, in_comment: &mut bool) {
     let palette = Palette::of(ui);
     let letter = ui.fonts_mut(|fonts| fonts.glyph_width(&theme::code(BODY), '0'));
     let (job, indent) = match row {
         Row::File(name) => (prose(name, BODY, palette.weak), 0.0),
-        Row::Code(_, code) => (Highlighted::new(code, &mut false).layout(palette, false), GUTTER),
+        Row::Code(_, code) => (Highlighted::new(code, in_comment).layout(palette, false), GUTTER),
         Row::Message { indent, place, text } => (
             prose(
                 &format!("▲ {place}: {text}"),

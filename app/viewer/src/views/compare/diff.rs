@@ -7,7 +7,7 @@ use lanescope_analysis::compare::{Comparison, Edit};
 
 use crate::selection::Choice;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
-use crate::views::highlight::Highlighted;
+use crate::views::highlight::{Highlighted, ends_in_comment};
 use crate::views::line_heat::LineHeat;
 use crate::views::source::measure_menu;
 use crate::views::{Scene, View};
@@ -49,8 +49,17 @@ fn rows(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, heat: &LineHeat
         area = area.vertical_scroll_offset(top.saturating_sub(1) as f32 * ROW_HEIGHT);
     }
     area.show_rows(ui, ROW_HEIGHT, comparison.diff.len(), |ui, range| {
+        let mut in_comment = [0, 1].map(|side| {
+            let above =
+                comparison.diff[..range.start].iter().filter(|own| own.lines[side].is_some());
+            ends_in_comment(above.map(|own| &*own.text))
+        });
         for own in &comparison.diff[range] {
-            row(ui, scene, (own.edit, own.lines, &own.text), heat, width);
+            let [a, b] = [0, 1].map(|side| {
+                own.lines[side].map(|_| Highlighted::new(&own.text, &mut in_comment[side]))
+            });
+            let Some(code) = b.or(a) else { continue };
+            row(ui, scene, (own.edit, own.lines, &code), heat, width);
         }
     });
 }
@@ -66,7 +75,7 @@ fn first_row(comparison: &Comparison, selected: Option<Line>, in_sight: usize) -
 fn row(
     ui: &mut Ui,
     scene: &mut Scene,
-    (edit, lines, code): (Edit, [Option<Line>; 2], &str),
+    (edit, lines, code): (Edit, [Option<Line>; 2], &Highlighted),
     heat: &LineHeat,
     width: f32,
 ) {
@@ -92,7 +101,7 @@ fn row(
     let number = lines[side].map_or(0, |line| line.number);
     painter.text(at(0.0), Align2::RIGHT_CENTER, number, theme::code(BODY), palette.faint);
     painter.text(at(1.25), Align2::CENTER_CENTER, sign, theme::strong(BODY), colour);
-    let galley = painter.layout_job(Highlighted::new(code, &mut false).layout(palette, false));
+    let galley = painter.layout_job(code.layout(palette, false));
     painter.galley(at(2.5) - vec2(0.0, galley.size().y / 2.0), galley, palette.text);
     response.widget_info(|| {
         WidgetInfo::selected(Role::Button, true, is_selected, format!("Diff {sign}{number}"))
