@@ -196,3 +196,47 @@ fn build_options_reach_no_shell() {
     assert_eq!(scratch.trace(&[])["outputs"]["out"], checksum([";touch made\0".len() as u32]));
     assert!(!scratch.path("made").exists());
 }
+
+#[test]
+fn random_doubles_are_finer_than_floats() {
+    let source = "__kernel void k(__global double *in, __global int *out) {
+        int i = get_global_id(0); out[i] = in[i] != (float)in[i] && in[i] >= 0 && in[i] < 1; }";
+    let launch = "global = [8]\nargs.in = { len = 8, init = 'random' }\nargs.out.len = 8";
+    assert_eq!(Scratch::with_kernel(source, launch).trace(&[])["outputs"]["out"], checksum([1; 8]));
+}
+
+#[test]
+fn a_scalar_that_would_overflow_is_refused_unless_it_is_a_bit_pattern() {
+    let with = |ty: &str, value: &str| {
+        let source = format!("__kernel void k(__global int *out, {ty} n) {{ out[0] = n; }}");
+        Scratch::with_kernel(&source, &format!("global = [1]\nargs.out.len = 1\nargs.n = {value}"))
+    };
+    for (ty, value) in
+        [("int", "3000000000"), ("int", "'65536 * 32768'"), ("char", "200"), ("float", "1e60")]
+    {
+        with(ty, value)
+            .fails(&["run", "k.toml"], &["`args.n`", &format!("does not fit the type `{ty}`")]);
+    }
+    for (ty, value) in [("int", "0xffffffff"), ("char", "'0xff'"), ("uint", "-1")] {
+        assert_eq!(with(ty, value).trace(&[])["outputs"]["out"], checksum([u32::MAX]));
+    }
+}
+
+#[test]
+fn a_slip_in_a_variants_param_is_named() {
+    let with = |params: &str| {
+        let launch = format!(
+            "global = ['SIZE']\nparams.SIZE = 2\nargs.out.len = 8\nvariants.a.params = {{ {params} }}"
+        );
+        Scratch::with_kernel(
+            "__kernel void k(__global int *out) { out[get_global_id(0)] = 1; }",
+            &launch,
+        )
+    };
+    with("SIZES = 8")
+        .fails(&["run", "k.toml"], &["`variants.a.params.SIZES`", "did you mean `SIZE`"]);
+    assert_eq!(
+        with("SIZES = 4, SIZE = '2 * SIZES'").trace(&[])["outputs"]["out"],
+        checksum([1; 8])
+    );
+}

@@ -155,7 +155,10 @@ fn split_mix(seed: u64, index: usize) -> u64 {
 fn random(bits: u64, scalar: Scalar, min: Option<Number>, max: Option<Number>) -> Number {
     if scalar.is_float() {
         let (min, max) = (min.map_or(0.0, Number::real), max.map_or(1.0, Number::real));
-        return Number::Real(min + (max - min) * (bits >> 40) as f64 / f64::from(1 << 24));
+        let digits =
+            if scalar == Scalar::Double { f64::MANTISSA_DIGITS } else { f32::MANTISSA_DIGITS };
+        let share = (bits >> (64 - digits)) as f64 / (1u64 << digits) as f64;
+        return Number::Real(min + (max - min) * share);
     }
     let largest = (1 << (8 * scalar.bytes() - usize::from(scalar.is_signed()))) - 1;
     let (min, max) =

@@ -50,8 +50,32 @@ pub fn check(scalar: Scalar, number: Number) -> Result<Number, String> {
     if scalar.is_float() || number.whole().is_some_and(fits) {
         Ok(number)
     } else {
-        Err(format!("{number} does not fit the type `{scalar}`"))
+        Err(misfit(scalar, number))
     }
+}
+
+/// An argument is often a size or a bound, which must not turn negative or infinite unnoticed.
+fn argument(spec: &Spec, item: &Item, scalar: Scalar) -> Result<Number, Error> {
+    let number = check(scalar, spec.number(item)?).map_err(|message| item.error(message))?;
+    let real = number.real();
+    let overflows = match scalar {
+        Scalar::Half => real.is_finite() && f16::from_f64(real).is_infinite(),
+        Scalar::Float => real.is_finite() && (real as f32).is_infinite(),
+        Scalar::Double => false,
+        _ => {
+            scalar.is_signed()
+                && !item.is_bit_pattern
+                && number.whole().is_some_and(|whole| whole >= 1 << (8 * scalar.bytes() - 1))
+        }
+    };
+    match overflows {
+        true => Err(item.error(misfit(scalar, number))),
+        false => Ok(number),
+    }
+}
+
+fn misfit(scalar: Scalar, number: Number) -> String {
+    format!("{number} does not fit the type `{scalar}`")
 }
 
 /// Where each number lies in a value of this type. A 3-vector has four, as it does in memory.
@@ -89,11 +113,7 @@ pub fn slots(ty: &Type) -> Vec<(usize, Scalar)> {
 pub fn write_value(spec: &Spec, item: &Item, ty: &Type, out: &mut [u8]) -> Result<(), Error> {
     let parts: Vec<(usize, Type)> = match (ty, ty.fields(), ty.numbers()) {
         (_, _, Some((scalar, 1))) => {
-            put(
-                scalar,
-                check(scalar, spec.number(item)?).map_err(|message| item.error(message))?,
-                out,
-            );
+            put(scalar, argument(spec, item, scalar)?, out);
             return Ok(());
         }
         (_, _, Some((scalar, count))) => {

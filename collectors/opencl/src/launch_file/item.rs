@@ -23,6 +23,8 @@ pub enum Value {
 #[derive(Clone, Debug)]
 pub struct Item {
     pub value: Value,
+    /// Whether it was written in hexadecimal, octal or binary.
+    pub is_bit_pattern: bool,
     /// The dotted key.
     key: String,
     /// `FILE:LINE`, or the flag that gave it.
@@ -49,7 +51,14 @@ impl Item {
 
     /// A value from elsewhere than a line of the file.
     pub fn given(place: &str, value: Value) -> Self {
-        Self { value, key: String::new(), place: place.to_owned(), quote: "".into() }
+        let is_bit_pattern = matches!(&value, Value::Text(text) if text.starts_with("0x"));
+        Self {
+            value,
+            is_bit_pattern,
+            key: String::new(),
+            place: place.to_owned(),
+            quote: "".into(),
+        }
     }
 
     pub fn error(&self, message: impl std::fmt::Display) -> Error {
@@ -89,6 +98,18 @@ impl Item {
         match &self.value {
             Value::List(items) => items,
             _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// Whether any text within has this word.
+    pub fn mentions(&self, name: &str) -> bool {
+        match &self.value {
+            Value::Number(_) => false,
+            Value::Text(text) => {
+                text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
+            }
+            Value::List(items) => items.iter().any(|item| item.mentions(name)),
+            Value::Table(table) => table.values().any(|item| item.mentions(name)),
         }
     }
 
@@ -135,6 +156,11 @@ impl<'a> Document<'a> {
         let quote = self.lines[line].1.clone();
         let mut item = Item {
             value: Value::List(Vec::new()),
+            is_bit_pattern: match spanned.get_ref() {
+                DeValue::Integer(digits) => digits.radix() != 10,
+                DeValue::String(text) => text.starts_with("0x"),
+                _ => false,
+            },
             key,
             place: format!("{}:{}", self.name, line + 1),
             quote,

@@ -54,6 +54,7 @@ impl LaunchFile {
             .unwrap_or_default();
         for variant in variants.values() {
             variant.table_of(&KEYS[..KEYS.len() - 1])?;
+            check_params(&root, variant)?;
         }
         let folder =
             path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -127,4 +128,17 @@ impl LaunchFile {
             .collect();
         Spec::new(&self.root, self.folder.clone(), keys, sets, spare_args)
     }
+}
+
+/// A variant's param that nothing reads, and that is nearly a shared one, is a slip.
+fn check_params(root: &Item, variant: &Item) -> Result<(), Error> {
+    let [shared, own] = [root, variant].map(|keys| keys.table().ok()?.get("params")?.table().ok());
+    let (Some(shared), Some(own)) = (shared, own) else { return Ok(()) };
+    for (name, item) in own.iter().filter(|&(name, _)| !shared.contains_key(name)) {
+        let hint = suggestion(name, shared.keys().map(String::as_str));
+        if !hint.is_empty() && !root.mentions(name) {
+            return Err(item.error(format!("no expression uses this param{hint}")));
+        }
+    }
+    Ok(())
 }
