@@ -116,3 +116,35 @@ fn a_warp_of_several_rows_is_explained_by_its_rows() {
         assert_says(message(&report["findings"][0]), &[expected]);
     }
 }
+
+#[test]
+fn runs_and_idle_lanes_are_not_called_scattered() {
+    for (body, cause) in [
+        ("if (t % 3 != 1) out[t] = 1;", "only 21 of those 31 lanes are active"),
+        ("out[t] = in[t / 18 * 100 + t % 18 + 7];", "in 2 runs of consecutive elements"),
+        ("out[t] = in[t * t % 251];", "scattered"),
+    ] {
+        let launch = trace(body, crate::support::ONE_WARP);
+        let finding = rows(&launch["findings"]).iter().find(|own| own["kind"] == "uncoalesced");
+        assert_says(message(finding.unwrap()), &[cause]);
+    }
+}
+
+#[test]
+fn rows_of_a_narrow_group_that_share_banks_are_named_and_padded() {
+    let source = "__kernel void k(__global float *out) {
+        __local float tile[16][PITCH];
+        int x = get_local_id(0), y = get_local_id(1);
+        tile[y][x] = x;
+        barrier(CLK_LOCAL_MEM_FENCE);
+        out[y * 16 + x] = tile[y][x];
+    }";
+    let launch = "global = [16, 16]\nlocal = [16, 16]\ndefines.PITCH = 18\nargs.out.len = 256";
+    let scratch = Scratch::with_kernel(source, launch);
+    // Words 0 to 15 and 18 to 33 meet in banks 0 and 1. From word 48, the second row has banks 16 to 31.
+    assert_says(
+        message(&scratch.trace(&[])["findings"][0]),
+        &["16 items wide", "several rows of `tile`", "to 48", "16 conflicts become 0"],
+    );
+    assert_eq!(scratch.trace(&["--set", "PITCH=48"])["findings"], json!([]));
+}

@@ -7,6 +7,9 @@ use super::{Finding, Waste};
 use crate::cost::access_cost;
 use crate::words::counted;
 
+/// The lanes that runs must have on average, for addresses not to be called scattered.
+const LONG_RUN: usize = 4;
+
 pub(super) fn describe(waste: &Waste) -> Finding {
     let request = Request::new(waste);
     let (verb, name, bytes) = (request.verb(), request.name(), i64::from(request.access.bytes()));
@@ -20,6 +23,8 @@ pub(super) fn describe(waste: &Waste) -> Finding {
     let has_short_rows = request.spans_rows
         && (start % sector == 0
             || i64::from(width) * bytes % sector != 0 && sectors as i64 > (asked - 1) / sector + 2);
+    let (runs, span) =
+        (request.runs(), request.lanes[request.lanes.len() - 1].0 - request.lanes[0].0 + 1);
     let (cause, advice) = match (request.stride.map(i64::abs), request.lane_step) {
         _ if request.is_array_of_structs() => {
             let (_, object) = request.object.expect("it has elements");
@@ -56,8 +61,15 @@ pub(super) fn describe(waste: &Waste) -> Finding {
             ),
             "Let consecutive items take consecutive elements: swap the indices, or go through a tile in local memory.".to_owned(),
         ),
-        _ => (
-            format!("Lanes {verb} {name} at scattered addresses, with no common stride."),
+        _ if runs == 1 && span > request.lanes.len() => (
+format!("Lanes {verb} consecutive elements of {name}, but only {} of those {span} lanes are active, and the elements of the others go unused.", request.lanes.len()),
+"Give the work to consecutive items or, in a loop, load the value once before it.".to_owned(),
+),
+_ if runs * LONG_RUN <= request.lanes.len() => (
+format!("Lanes {verb} {name} in {} of consecutive elements, whose ends do not line up with sectors.", counted(runs as u64, "run")),
+format!("Start each run on a multiple of {sector} bytes, or make the runs longer."),
+),
+_ => ( format!("Lanes {verb} {name} at scattered addresses, with no common stride."),
             "If the order is free, sort or bin the indices so that neighbouring items stay close.".to_owned(),
         ),
     };

@@ -54,6 +54,13 @@ pub(super) fn describe(waste: &Waste, padder: &mut Padder) -> Finding {
                 "Let neighbouring lanes go along a row.",
             )
         }
+        _ if request.has_rows_of_neighbours() => (
+            format!(
+                "{lanes}: the group is {} wide, so a warp spans several rows of {name}, which overlap in their banks.",
+                counted(waste.launch.info.geometry.local[0].into(), "item")
+            ),
+            "Make the group as wide in x as there are banks.",
+        ),
         (Some(stride), _) if stride != 0 => (
             format!(
                 "{lanes}: neighbouring lanes use {name} with a stride of {}.",
@@ -73,7 +80,7 @@ pub(super) fn describe(waste: &Waste, padder: &mut Padder) -> Finding {
     if let Some(padding) = request
         .object
         .filter(|_| !finding.is_note && !one_word)
-        .and_then(|(id, _)| padder.advise(id, request.stride))
+        .and_then(|(id, _)| padder.advise(id, &request))
     {
         (finding.advice, finding.padded_conflicts) =
             (Some(padding.advice), Some(padding.conflicts));

@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use lanescope_trace::{Address, Launch, ObjectId, Space, Step};
 
+use super::stride::Request;
 use crate::banks::Schedule;
 use crate::cost::for_each_request;
 use crate::words::{bytes, count, counted};
@@ -36,16 +37,16 @@ impl<'a> Padder<'a> {
     }
 
     /// The padding that leaves the fewest passes over all the array's uses, if any helps much.
-    /// `stride` is that of a request with conflicts.
-    pub fn advise(&mut self, id: ObjectId, stride: Option<i64>) -> Option<Padding> {
+    /// `request` is one with conflicts.
+    pub fn advise(&mut self, id: ObjectId, request: &Request) -> Option<Padding> {
         if !self.advised.contains_key(&id) {
-            let padding = self.search(id, stride);
+            let padding = self.search(id, request);
             self.advised.insert(id, padding);
         }
         self.advised[&id].clone()
     }
 
-    fn search(&mut self, id: ObjectId, stride: Option<i64>) -> Option<Padding> {
+    fn search(&mut self, id: ObjectId, request: &Request) -> Option<Padding> {
         let (launch, model) = (self.launch, self.model);
         let object = launch.object(id)?;
         let steps = self.steps.get_or_insert_with(|| {
@@ -81,7 +82,7 @@ impl<'a> Padder<'a> {
             .then(|| (object.shape[object.shape.len() - 1] as i64).saturating_mul(size));
         let bank_row = (4 * model.banks as u64).next_multiple_of(unit as u64) as i64;
         let strided =
-            stride.map(i64::abs).filter(|&stride| stride > bank_row && stride % unit == 0);
+            request.stride.map(i64::abs).filter(|&stride| stride > bank_row && stride % unit == 0);
         let rows: Vec<_> = declared
             .map_or_else(|| strided.into_iter().chain([bank_row]).collect(), |row| vec![row]);
         let pads: &[i64] = if declared.is_some() { &[1, 2, 3, 4, 8] } else { &[1] };
@@ -89,6 +90,12 @@ impl<'a> Padder<'a> {
             .into_iter()
             .filter(|&row| row > 0)
             .flat_map(|row| pads.iter().map(move |pad| Layout { row, pad: pad * unit }));
+        // With this one, each row starts in the bank after the last that the row before uses.
+        let used = i64::from(launch.info.geometry.local[0]) * i64::from(request.access.bytes());
+        let abutting = declared
+            .filter(|&row| row > 0 && request.has_rows_of_neighbours())
+            .map(|row| Layout { row, pad: (used - row).rem_euclid(bank_row) });
+        let layouts = layouts.chain(abutting.filter(|layout| layout.pad % unit == 0));
 
         let before = serve(launch, model, &steps, id, Layout { row: 1, pad: 0 });
         let (layout, after) = layouts

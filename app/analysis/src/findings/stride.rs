@@ -56,12 +56,28 @@ impl<'a> Request<'a> {
         self.object.map_or("several buffers".to_owned(), |(_, object)| format!("`{}`", object.name))
     }
 
+    /// Whether the warp has several of the group's rows, each on consecutive elements.
+    pub fn has_rows_of_neighbours(&self) -> bool {
+        self.spans_rows && self.stride.map(i64::unsigned_abs) == Some(self.access.bytes().into())
+    }
+
     /// Whether each lane takes one part of the next element.
     pub fn is_array_of_structs(&self) -> bool {
         let size = self.object.map(|(_, object)| object.element_bytes);
         size.is_some_and(|size| {
             size > self.access.bytes() && self.stride.map(i64::unsigned_abs) == Some(size.into())
         })
+    }
+
+    /// How many runs the lanes make, within which addresses move by at most one access from lane to
+    /// lane. Inactive lanes break no run.
+    pub fn runs(&self) -> usize {
+        let bytes = u64::from(self.access.bytes());
+        let breaks = self.lanes.windows(2).filter(|pair| {
+            let (lanes, distance) = ((pair[1].0 - pair[0].0) as u64, pair[1].1.abs_diff(pair[0].1));
+            distance > lanes * bytes
+        });
+        1 + breaks.count()
     }
 
     /// `256 elements (1,024 bytes)`.
