@@ -70,6 +70,21 @@ fn a_save_records_again_and_compares_with_the_run_before() {
 }
 
 #[test]
+fn comparing_while_it_records_ends_on_one_variant_before_and_after() {
+    let launch = format!("{ONE_WARP}[variants.first]\n[variants.second]\n");
+    let scratch = Scratch::with_kernel(&kernel("out[t * 8] = in[t];"), &launch);
+    let mut window = Window::live(&scratch.path("k.toml"));
+    scratch.write("k.cl", kernel("out[t] = in[t];"));
+    let start = std::time::Instant::now();
+    while !window.0.state().as_ref().unwrap().is_busy() {
+        assert!(start.elapsed().as_secs() < 300, "the save went unseen");
+        window.0.step();
+    }
+    window.press(Modifiers::NONE, Key::Num9);
+    window.shows(&["first before", "first now", "global.store.sectors: 32 to 4"]);
+}
+
+#[test]
 fn a_define_is_changed_in_the_window() {
     let launch = format!("{ONE_WARP}[defines]\nSTRIDE = 8\n");
     let scratch = Scratch::with_kernel(&kernel("out[t * STRIDE] = in[t];"), &launch);

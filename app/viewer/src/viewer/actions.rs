@@ -121,6 +121,10 @@ impl Viewer {
 
     /// For a command that needs two sides: B is the next launch, or else a file.
     fn pair_up(&mut self, command: Command) {
+        if let Some(next) = self.next.take() {
+            self.workspace = next;
+            return self.run(command);
+        }
         let own = self.workspace.sides[0].opened.clone();
         let (count, kernel) = (own.launches.len(), &own.launches[own.index()].info.kernel);
         if count == 1 && self.live.is_none() {

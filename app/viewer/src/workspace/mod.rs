@@ -122,12 +122,15 @@ impl Workspace {
         }
     }
 
-    /// The last side becomes A, and a newer run of it B. The selection and the cameras stay.
+    /// A newer run becomes B, and the one before it A. The selection and the cameras stay.
     pub fn succeeded_by(&self, newer: Opened) -> Self {
         // A launch that was extracted stays as A, as edits are to be held against the original.
         let original = self.sides.iter().find(|side| side.opened.timeline.is_some());
-        let sides =
-            original.or(self.sides.last()).cloned().into_iter().chain([Side::new(newer)]).collect();
+        // Another variant may have been chosen as B while this one was being recorded.
+        let variant = &newer.launches[newer.index()].info.variant;
+        let own = self.sides.iter().rfind(|side| side.launch().info.variant == *variant);
+        let before = original.or(own).or(self.sides.last()).cloned();
+        let sides = before.into_iter().chain([Side::new(newer)]).collect();
         let mut state = self.state.clone();
         state.forget_scrolling();
         Self {
