@@ -93,3 +93,17 @@ fn neighbouring_longs_differ_by_one() {
     scratch.ok(&["run", "k.toml"]);
     assert_says(&scratch.ok(&["compare", "k.lanes"]), &["by at most 1."]);
 }
+
+#[test]
+fn the_diff_names_an_included_file() {
+    let source = format!("#include \"step.h\"\n{}", crate::support::kernel("out[at(t)] = 1;"));
+    let scratch = Scratch::with_kernel(&source, crate::support::ONE_WARP);
+    for (step, trace) in [(1, "a.lanes"), (2, "b.lanes")] {
+        scratch.write("step.h", format!("int at(int t) {{ return t * {step}; }}\n"));
+        scratch.ok(&["run", "k.toml", "-o", trace]);
+    }
+    assert_says(
+        &scratch.ok(&["compare", "a.lanes", "b.lanes"]),
+        &["In step.h:\n     1      - int at"],
+    );
+}

@@ -19,6 +19,8 @@ pub struct DiffRow {
     /// In A and in B.
     pub lines: [Option<Line>; 2],
     pub text: String,
+    /// The name of its file, unless that is the kernel's own.
+    pub header: Option<String>,
 }
 
 /// With the branches not taken gone, these would only part a line from the one that replaces it.
@@ -57,7 +59,15 @@ pub fn rows(a: &Launch, b: &Launch) -> Vec<DiffRow> {
             ChangeTag::Insert => Edit::Added,
         };
         let text = found[1].or(found[0]).map_or("", |(_, text)| text).to_owned();
-        DiffRow { edit, lines: found.map(|found| found.map(|(line, _)| line)), text }
+        let lines = found.map(|found| found.map(|(line, _)| line));
+        let side = usize::from(lines[1].is_some());
+        let file = lines[side].map(|line| line.file.0 as usize).filter(|&file| file > 0);
+        DiffRow {
+            edit,
+            lines,
+            text,
+            header: file.map(|file| [a, b][side].sources[file].name.clone()),
+        }
     };
     operations.iter().flat_map(|operation| operation.iter_changes(&old, &new)).map(row).collect()
 }

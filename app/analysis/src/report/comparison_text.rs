@@ -64,6 +64,7 @@ pub fn comparison_text(
 
 /// The edits, with a line on either side.
 fn diff(out: &mut Buffer, rows: &[DiffRow]) -> io::Result<()> {
+    let mut header = &None;
     for (index, row) in rows.iter().enumerate() {
         let is_near_edit = rows[index.saturating_sub(1)..]
             .iter()
@@ -77,6 +78,14 @@ fn diff(out: &mut Buffer, rows: &[DiffRow]) -> io::Result<()> {
             Edit::Removed => ('-', Some(Color::Red)),
             Edit::Added => ('+', Some(Color::Green)),
         };
+        if std::mem::replace(&mut header, &row.header) != &row.header {
+            styled(
+                out,
+                None,
+                true,
+                &format!("  In {}:", row.header.as_deref().unwrap_or("the kernel's file")),
+            )?;
+        }
         styled(
             out,
             colour,

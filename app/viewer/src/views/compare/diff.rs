@@ -1,7 +1,7 @@
 //! The source diff, with each line's heat on both sides.
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Align2, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
+use eframe::egui::{Align2, Rect, ScrollArea, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 use lanescope_analysis::Line;
 use lanescope_analysis::compare::{Comparison, Edit};
 
@@ -54,14 +54,32 @@ fn rows(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, heat: &LineHeat
                 comparison.diff[..range.start].iter().filter(|own| own.lines[side].is_some());
             ends_in_comment(above.map(|own| &*own.text))
         });
-        for own in &comparison.diff[range] {
+        for index in range.clone() {
+            let own = &comparison.diff[index];
+            let top = ui.cursor().top();
             let [a, b] = [0, 1].map(|side| {
                 own.lines[side].map(|_| Highlighted::new(&own.text, &mut in_comment[side]))
             });
             let Some(code) = b.or(a) else { continue };
             row(ui, scene, (own.edit, own.lines, &code), heat, width);
+            if let Some(name) = &own.header
+                && (index == 0 || comparison.diff[index - 1].header != own.header)
+            {
+                name_header(ui, top, name);
+            }
         }
     });
+}
+
+/// Marks where an included file begins.
+fn name_header(ui: &Ui, top: f32, name: &str) {
+    let (palette, painter, sight) = (Palette::of(ui), ui.painter(), ui.clip_rect());
+    let galley = painter.layout_no_wrap(name.to_owned(), theme::strong(SMALL), palette.text);
+    let tab = Align2::RIGHT_TOP
+        .anchor_size(pos2(sight.right() - GAP, top), galley.size() + vec2(GAP, 2.0));
+    painter.hline(sight.x_range(), top, Stroke::new(1.0, palette.faint));
+    painter.rect_filled(tab, 2.0, palette.raised);
+    painter.galley(tab.center() - galley.size() / 2.0, galley, palette.text);
 }
 
 /// The first edit, unless that leaves A's selected line out of sight.
