@@ -9,6 +9,7 @@ use eframe::egui::{
     Align2, Color32, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, Ui, Vec2,
     WidgetInfo, pos2, vec2,
 };
+use lanescope_analysis::words;
 
 use super::camera::{Camera, Viewport, Zoom};
 use crate::theme::{self, Palette, SMALL};
@@ -120,6 +121,10 @@ impl Plane {
         });
         let left = (field.center().x - x_title.size().x / 2.0).max(field.left());
         painter.galley(pos2(left, field.bottom() + 16.0), x_title, palette.weak);
+        // It may reach down beside the ticks and title of x, and no further.
+        if y_title.size().x > field.height() + 28.0 {
+            return;
+        }
         let start = pos2(
             field.left() - margin,
             (field.center().y + y_title.size().x / 2.0).max(field.top() + y_title.size().x),
@@ -195,10 +200,21 @@ impl Plane {
 
     /// Writes a number in its cell, if it fits.
     pub fn write(&self, cell: [u64; 2], text: &str, colour: Color32) {
-        if self.cell.x >= 6.1 * text.chars().count() as f32 + 3.0 && self.cell.y >= 12.0 {
+        if self.fits(text) {
             let centre = self.tile(cell).center();
             self.painter.text(centre, Align2::CENTER_CENTER, text, theme::code(SMALL), colour);
         }
+    }
+
+    /// Without its decimals, where they would not fit and it has two digits before them.
+    pub fn write_number(&self, cell: [u64; 2], value: f64, colour: Color32) {
+        let text = words::number(value);
+        let is_whole = !self.fits(&text) && value.abs() >= 10.0;
+        self.write(cell, &if is_whole { words::number(value.round()) } else { text }, colour);
+    }
+
+    fn fits(&self, text: &str) -> bool {
+        self.cell.x >= 6.1 * text.chars().count() as f32 + 3.0 && self.cell.y >= 12.0
     }
 
     /// The cells that show, if they are large enough to write in.

@@ -27,11 +27,7 @@ impl Cells<'_> {
                 self.data.value(Level::Item, self.data.slot(group)?, item)
             });
             if let Some(value) = value {
-                self.plane.write(
-                    cell,
-                    &words::number(value),
-                    palette.on(scale.colour(palette, value)),
-                );
+                self.plane.write_number(cell, value, palette.on(scale.colour(palette, value)));
             }
         }
     }

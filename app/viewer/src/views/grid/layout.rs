@@ -136,6 +136,9 @@ impl GridLayout {
             [0, 1].map(|axis| u64::from(tiles[axis]) * u64::from(self.tile[axis]))
         };
         match self.geometry.dimensions {
+            1 if self.tiles[0] == 1 => {
+                Some((["the group's items, in rows", "group"], cells([1, 1]), 1))
+            }
             1 => {
                 Some((["groups along the row", "row's first group"], cells([1, 1]), self.tiles[0]))
             }
@@ -163,6 +166,7 @@ impl GridLayout {
     pub fn label(&self, axis: usize, cell: u64) -> String {
         match self.wrapped() {
             None => cell.wrapping_add(self.geometry.offset[axis]).to_string(),
+            Some((.., 1)) if axis == 0 => String::new(),
             Some((_, pitch, _)) if axis == 0 => format!("+{}", cell / pitch[0]),
             Some((_, pitch, across)) => (cell / pitch[1] * u64::from(across)).to_string(),
         }

@@ -168,7 +168,7 @@ fn draw(ui: &mut Ui, scene: &mut Scene, side: usize, data: &SnapshotData, scale:
     {
         let value = contents.scalar.value(contents.bits[index]);
         let ink = palette.on(scale.colour(palette, value));
-        plane.write(cell, &words::number(value), ink);
+        plane.write_number(cell, value, ink);
         if contents.has_changed(index) {
             plane.painter.rect_stroke(
                 plane.tile(cell).shrink(1.0),
