@@ -13,6 +13,7 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 use crate::atomic::write_atomically;
 use crate::columns::{self, Table};
 use crate::error::{Damage, ensure};
+use crate::fails_once::FailsOnce;
 use crate::{Attachment, Error, Launch, LaunchInfo, Source, Sweep, Timeline, tables, timeline};
 
 pub const FORMAT_VERSION: u64 = 1;
@@ -107,7 +108,7 @@ impl Trace {
             timeline: self.timeline.as_ref(),
             sweep: self.sweep.clone(),
         };
-        let mut zip = ZipWriter::new(BufWriter::new(file));
+        let mut zip = ZipWriter::new(FailsOnce::new(BufWriter::new(file)));
         zip.start_file(MANIFEST, options)?;
         serde_json::to_writer_pretty(&mut zip, &manifest)?;
         for (index, launch) in self.launches.iter().enumerate() {
@@ -121,12 +122,12 @@ impl Trace {
             }
             for (name, table) in tables::encode(launch) {
                 zip.start_file(table_member(index, name), options)?;
-                columns::write(table, &mut zip).map_err(io::Error::other)?;
+                columns::write(table, &mut zip)?;
             }
         }
         for (name, table) in self.timeline.iter().flat_map(timeline::tables::encode) {
             zip.start_file(timeline_member(name), options)?;
-            columns::write(table, &mut zip).map_err(io::Error::other)?;
+            columns::write(table, &mut zip)?;
         }
         zip.finish()?.flush()
     }
@@ -157,7 +158,14 @@ struct Members {
 
 impl Members {
     fn get(&mut self, name: &str) -> Result<Buffer, Damage> {
-        let member = self.zip.by_name(name).map_err(|error| Damage(format!("{name}: {error}")))?;
+        let index =
+            self.zip.index_for_name(name).ok_or_else(|| Damage(format!("{name} is missing")))?;
+        let member =
+            self.zip.by_index_raw(index).map_err(|error| Damage(format!("{name}: {error}")))?;
+        ensure(
+            member.compression() == CompressionMethod::Stored,
+            &format!("{name} is compressed, and members must be stored as they are"),
+        )?;
         let (start, length) = (member.data_start().unwrap_or(u64::MAX), member.size());
         ensure(start.saturating_add(length) <= self.bytes.len() as u64, "it is cut short")?;
         self.unread =
@@ -170,11 +178,15 @@ impl Members {
         Ok(contents)
     }
 
+    fn table(&mut self, name: String) -> Result<Table, Damage> {
+        Table::read(&self.get(&name)?, name)
+    }
+
     fn trace(&mut self, manifest: serde_json::Value) -> Result<Trace, Damage> {
         let Manifest { launches, mut timeline, sweep, .. } = serde_json::from_value(manifest)?;
         sweep.iter().try_for_each(|sweep| sweep.validate(launches.len()))?;
         if let Some(timeline) = &mut timeline {
-            let table = |name: &str| Table::read(&self.get(&timeline_member(name))?);
+            let table = |name: &str| self.table(timeline_member(name));
             timeline::tables::decode(timeline, table)?;
             timeline.validate(launches.len())?;
         }
@@ -192,7 +204,7 @@ impl Members {
         for (file, attachment) in attachments.iter_mut().enumerate() {
             attachment.contents = self.get(&attachment_member(index, file))?;
         }
-        let mut table = |name: &str| Table::read(&self.get(&table_member(index, name))?);
+        let mut table = |name: &str| self.table(table_member(index, name));
         let launch = Launch {
             info: entry.info,
             sources,

@@ -1,6 +1,6 @@
 //! Typed access to one Arrow IPC file that holds one record batch.
 
-use std::io::Write;
+use std::io::{self, Write};
 use std::sync::Arc;
 
 use arrow::array::{
@@ -23,11 +23,16 @@ pub(crate) fn batch(columns: Columns) -> RecordBatch {
     RecordBatch::try_from_iter_with_nullable(nullable).expect("columns have one length")
 }
 
-pub(crate) fn write(columns: Columns, out: impl Write) -> Result<(), ArrowError> {
+pub(crate) fn write(columns: Columns, out: impl Write) -> io::Result<()> {
     let batch = batch(columns);
-    let mut writer = FileWriter::try_new(out, &batch.schema())?;
-    writer.write(&batch)?;
-    writer.finish()
+    let written = FileWriter::try_new(out, &batch.schema()).and_then(|mut writer| {
+        writer.write(&batch)?;
+        writer.finish()
+    });
+    written.map_err(|error| match error {
+        ArrowError::IoError(_, cause) => cause,
+        other => io::Error::other(other),
+    })
 }
 
 pub(crate) fn numbers<T: ArrowPrimitiveType>(values: ScalarBuffer<T::Native>) -> ArrayRef {
@@ -60,12 +65,15 @@ pub(crate) fn blobs<'a>(values: impl Iterator<Item = Option<&'a Buffer>>) -> Arr
     Arc::new(values.map(|blob| blob.map(Buffer::as_slice)).collect::<LargeBinaryArray>())
 }
 
-pub(crate) struct Table(RecordBatch);
+pub(crate) struct Table {
+    batch: RecordBatch,
+    member: String,
+}
 
 impl Table {
     /// Decodes without copying: the columns are slices of `file`.
-    pub fn read(file: &Buffer) -> Result<Self, Damage> {
-        let malformed = || Damage("a table is not an Arrow file of one batch".into());
+    pub fn read(file: &Buffer, member: String) -> Result<Self, Damage> {
+        let malformed = || Damage(format!("{member} is not an Arrow file of one batch"));
         let (body, trailer) = file.split_last_chunk::<10>().ok_or_else(malformed)?;
         let start = body.len().checked_sub(read_footer_length(*trailer)?).ok_or_else(malformed)?;
         let footer = arrow::ipc::root_as_footer(&body[start..]).map_err(|_| malformed())?;
@@ -78,11 +86,11 @@ impl Table {
         ensure(offset.saturating_add(length) <= file.len(), "a table is cut short")?;
         let batch = FileDecoder::new(Arc::new(schema), footer.version())
             .read_record_batch(block, &file.slice_with_length(offset, length))?;
-        batch.map(Self).ok_or_else(malformed)
+        Ok(Self { batch: batch.ok_or_else(malformed)?, member })
     }
 
     pub fn rows(&self) -> usize {
-        self.0.num_rows()
+        self.batch.num_rows()
     }
 
     fn column<'a, A>(
@@ -90,8 +98,12 @@ impl Table {
         name: &str,
         cast: impl FnOnce(&'a ArrayRef) -> Option<A>,
     ) -> Result<A, Damage> {
-        let column = self.0.column_by_name(name).and_then(cast);
-        column.ok_or_else(|| Damage(format!("column `{name}` is missing or has the wrong type")))
+        let damage = |what: &str| Damage(format!("column `{name}` of {} {what}", self.member));
+        let column = self.batch.column_by_name(name).ok_or_else(|| damage("is missing"))?;
+        cast(column).ok_or_else(|| {
+            let nulls = if column.null_count() > 0 { " with nulls" } else { "" };
+            damage(&format!("may not be {}{nulls}", column.data_type()))
+        })
     }
 
     pub fn numbers<T: ArrowPrimitiveType>(

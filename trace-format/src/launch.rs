@@ -70,6 +70,10 @@ impl Launch {
             "an access is impossibly wide",
         )?;
         ensure(
+            self.sites.iter().filter_map(Site::access).all(Access::is_sound),
+            "an access's `components` do not divide its `span`",
+        )?;
+        ensure(
             self.objects.iter().all(|object| object.bytes <= Address::REACH as u64),
             "an object is larger than addresses reach",
         )?;

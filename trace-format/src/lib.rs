@@ -10,6 +10,7 @@ mod batches;
 mod columns;
 mod error;
 mod extract;
+mod fails_once;
 mod journal;
 mod lanes;
 mod launch;

@@ -135,6 +135,12 @@ impl Access {
         })
     }
 
+    pub(crate) fn is_sound(self) -> bool {
+        self.components & 1 == 1
+            && self.span > 0
+            && self.span.is_multiple_of(u16::BITS - self.components.leading_zeros())
+    }
+
     fn component_bytes(self) -> u32 {
         self.span / (u16::BITS - self.components.leading_zeros())
     }

@@ -76,7 +76,7 @@ fn spell(kind: SiteKind) -> [Option<&'static str>; 4] {
 
 fn unspell([kind, detail, space, op]: [&str; 4], span: u32, components: u16) -> Option<SiteKind> {
     Some(match kind {
-        "access" if components & 1 == 1 && span > 0 => SiteKind::Access(Access {
+        "access" => SiteKind::Access(Access {
             space: Space::from_name(space)?,
             op: Op::from_name(op)?,
             role: Role::from_name(detail)?,

@@ -84,6 +84,42 @@ fn a_newer_format_says_so() {
     scratch.fails(&["report", "k.lanes"], &["format version 99", "newer Lanescope"]);
 }
 
+/// Writes `k.lanes` again as `bad.lanes`, with one slip.
+const SLIP: &str = "
+import sys, zipfile, pyarrow as pa
+old, slip = zipfile.ZipFile('k.lanes'), sys.argv[1]
+with zipfile.ZipFile('bad.lanes', 'w', zipfile.ZIP_DEFLATED if slip == 'deflate' else zipfile.ZIP_STORED) as new:
+    for name in old.namelist():
+        data = old.read(name)
+        if name.endswith('sites.arrow') and slip != 'deflate':
+            t, out = pa.ipc.open_file(data).read_all(), pa.BufferOutputStream()
+            t = eval(slip)
+            with pa.ipc.new_file(out, t.schema) as writer:
+                writer.write_table(t)
+            data = out.getvalue().to_pybytes()
+        new.writestr(name, data)
+";
+
+#[test]
+fn another_writers_slips_are_named() {
+    let scratch = recorded();
+    let set = |name: &str, value: &str, ty: &str| {
+        format!("t.drop(['{name}']).append_column('{name}', pa.array([{value}] * len(t), '{ty}'))")
+    };
+    for (slip, expected) in [
+        ("deflate".to_owned(), "manifest.json is compressed"),
+        ("t.drop(['line'])".to_owned(), "`line` of launches/0/sites.arrow is missing"),
+        (set("line", "1", "int64"), "may not be Int64"),
+        (set("line", "None", "uint32"), "may not be UInt32 with nulls"),
+        (set("components", "0", "uint16"), "`components` do not divide"),
+        (set("components", "0xfff1", "uint16"), "`components` do not divide"),
+    ] {
+        let mut python = scratch.command(fixture("python").join("bin/python"));
+        assert!(python.args(["-c", SLIP, &slip]).status().unwrap().success());
+        scratch.fails(&["report", "bad.lanes"], &[expected]);
+    }
+}
+
 /// Runs one of the scripts in `tests/traces`, and gives what it prints.
 fn python(scratch: &Scratch, script: &str, trace: &str) -> Vec<u8> {
     let mut python = scratch.command(fixture("python").join("bin/python"));
@@ -165,6 +201,7 @@ fn a_full_disk_or_a_kill_leaves_the_old_file() {
         };
         let (status, errors) = run("trap '' XFSZ;");
         assert_says(&errors, &[file, "File too large"]);
+        assert!(errors.starts_with("error: ") && errors.lines().count() == 1, "{errors}");
         assert_eq!((status, scratch.path("").read_dir().unwrap().count()), (Some(1), 1));
         assert_eq!(run("").0, None);
     }
