@@ -49,3 +49,31 @@ fn missing_packages() -> Vec<&'static str> {
 fn missing_packages() -> Vec<&'static str> {
     Vec::new()
 }
+
+/// Whether the display that the environment names answers.
+#[cfg(target_os = "linux")]
+pub fn connect() -> Result<()> {
+    use std::ffi::{c_char, c_void};
+    let (variable, library, function) = match is_set("WAYLAND_DISPLAY") {
+        true => ("WAYLAND_DISPLAY", c"libwayland-client.so.0", c"wl_display_connect"),
+        false => ("DISPLAY", c"libX11.so.6", c"XOpenDisplay"),
+    };
+    // SAFETY: both functions take a display's name, or null for the environment's, and give a pointer.
+    let answers = unsafe {
+        let library = libc::dlopen(library.as_ptr(), libc::RTLD_LAZY);
+        let open: Option<unsafe extern "C" fn(*const c_char) -> *mut c_void> =
+            std::mem::transmute(libc::dlsym(library, function.as_ptr()));
+        open.is_some_and(|open| !open(std::ptr::null()).is_null())
+    };
+    ensure!(
+        answers,
+        "nothing answers at {variable}={}. Set it to your desktop's, or `unset {variable}`",
+        std::env::var(variable).unwrap_or_default()
+    );
+    Ok(())
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn connect() -> Result<()> {
+    Ok(())
+}

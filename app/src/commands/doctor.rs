@@ -71,7 +71,10 @@ pub fn run() -> Result<()> {
     checks.note("layer", layer)?;
     checks.note("graphics", lanescope_viewer::adapter_name())?;
     let window = match display::exists() {
-        true => display::check().map(|()| "there is a display".to_owned()).into(),
+        true => display::check()
+            .and_then(|()| display::connect())
+            .map(|()| "the display answers".to_owned())
+            .into(),
         false => Outcome::Untried("there is no display; `report` and `export` need none"),
     };
     checks.note("window", window)?;

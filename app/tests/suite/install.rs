@@ -17,8 +17,10 @@ fn bare_machine() -> Scratch {
 
 #[test]
 fn doctor_passes_a_machine_that_has_everything() {
-    let out =
-        Scratch::new().env("LANESCOPE_CLANG", "clang-19").env("DISPLAY", ":0").ok(&["doctor"]);
+    let scratch = Scratch::new().env("LANESCOPE_CLANG", "clang-19");
+    let output = scratch.command("xvfb-run").args(["-a", BINARY, "doctor"]).output().unwrap();
+    let out = String::from_utf8(output.stdout).unwrap();
+    assert!(output.status.success(), "{out}");
     assert_eq!(verdicts(&out), ["ok"; 7], "{out}");
     assert_says(&out, &[" 19.", "Portable Computing Language"]);
 }
@@ -26,7 +28,7 @@ fn doctor_passes_a_machine_that_has_everything() {
 #[test]
 fn doctor_gives_the_fix_for_each_lack() {
     let broken = |library: &str| {
-        let scratch = Scratch::new().env("DISPLAY", ":0");
+        let scratch = Scratch::new();
         scratch.write(library, "");
         scratch.env("LD_LIBRARY_PATH", ".")
     };
@@ -37,13 +39,20 @@ fn doctor_gives_the_fix_for_each_lack() {
         (broken("libOpenCL.so.1"), 1, "ocl-icd-libopencl1"),
         (Scratch::new().env("OCL_ICD_VENDORS", "/no/such/folder"), 2, "pocl-opencl-icd"),
         (no_adapter, 5, "mesa-vulkan-drivers"),
-        (broken("libxkbcommon-x11.so.0"), 6, "libxkbcommon-x11-0"),
+        (broken("libxkbcommon-x11.so.0").env("DISPLAY", "none"), 6, "libxkbcommon-x11-0"),
     ] {
         let ran = scratch.run(&["doctor"]);
         assert_eq!((ran.status, verdicts(&ran.out)[check]), (1, "FAILED"), "{}", ran.out);
         assert_says(&ran.out, &[&format!("`sudo apt-get install {package}`")]);
         assert_says(&ran.errors, &["1 check failed"]);
     }
+}
+
+#[test]
+fn doctor_sees_a_display_that_does_not_answer() {
+    let ran = Scratch::new().env("DISPLAY", "none").run(&["doctor"]);
+    assert_eq!((ran.status, verdicts(&ran.out)[6]), (1, "FAILED"), "{}", ran.out);
+    assert_says(&ran.out, &["DISPLAY=none"]);
 }
 
 #[test]
@@ -86,6 +95,9 @@ cc "$share/doc/lanescope/assets/examples/programs/chain.c" -o chain -lOpenCL
 lanescope record -- ./chain fused
 lanescope report chain.lanes
 
+for page in "$share"/doc/lanescope/README.md "$share"/doc/lanescope/docs/*.md; do
+    grep -oP '\]\((?!http)\K[^)#]+' "$page" | (cd "${page%/*}" && xargs -r ls >/dev/null)
+done
 desktop-file-validate "$share/applications/lanescope.desktop"
 update-mime-database "$share/mime"
 grep -x "$(sed -n 's/^MimeType=\(.*\);/\1/p' "$share/applications/lanescope.desktop"):\*.lanes" "$share/mime/globs"

@@ -49,6 +49,8 @@ impl Clang {
             .args(flags)
             .arg("-")
             .current_dir(folder)
+            // Oclgrind's launcher preloads a second LLVM, with which clang cannot start.
+            .env_remove("LD_PRELOAD")
             .stdin(stdin)
             .output()
             .map_err(|cause| self.unusable(cause))
