@@ -67,6 +67,14 @@ fn doctor_sees_a_loader_that_ignores_the_layer() {
 }
 
 #[test]
+fn oclgrinds_launcher_is_named_as_the_cause() {
+    let output = Scratch::new().command("oclgrind").args([BINARY, "doctor"]).output().unwrap();
+    let out = String::from_utf8(output.stdout).unwrap();
+    assert_eq!(verdicts(&out)[..3], ["ok", "ok", "FAILED"], "{out}");
+    assert_says(&out, &["OCL_ICD_VENDORS"]);
+}
+
+#[test]
 fn traces_open_without_opencl_and_clang() {
     let scratch = bare_machine();
     assert_eq!(verdicts(&scratch.run(&["doctor"]).out)[..2], ["FAILED"; 2]);

@@ -10,6 +10,10 @@ type Installed = (cl::Device, &'static str, String);
 
 /// Never empty.
 fn installed() -> Result<Vec<Installed>, Error> {
+    // Its LLVM would crash the driver that the loader finds, and it would not be used itself.
+    if std::env::var("LD_PRELOAD").is_ok_and(|libraries| libraries.contains("liboclgrind-rt")) {
+        return Err(Error::Input("Lanescope cannot run under `oclgrind`. To record on it, set OCL_ICD_VENDORS to its liboclgrind-rt-icd.so".into()));
+    }
     let platforms = match opencl3::platform::get_platforms() {
         Err(ClError(DLOPEN_RUNTIME_LOAD_FAILED)) => return Err(Error::NoLoader),
         platforms => platforms.unwrap_or_default(),
