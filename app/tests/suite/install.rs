@@ -137,3 +137,15 @@ fn the_packages_work_outside_the_checkout() {
         scratch.path("demo/reduction-overview.png").exists() && scratch.path("banks.svg").exists()
     );
 }
+
+/// `make demo` and `make examples` rely on it, and the workspace has other binaries.
+#[test]
+fn cargo_run_starts_lanescope() {
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    cargo.args(["metadata", "--no-deps", "--format-version=1"]).current_dir(repository(""));
+    let workspace: serde_json::Value =
+        serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
+    let packages = crate::support::rows(&workspace["packages"]).iter();
+    let defaults: Vec<_> = packages.filter_map(|own| own["default_run"].as_str()).collect();
+    assert_eq!(defaults, ["lanescope"]);
+}
