@@ -62,14 +62,15 @@ pub(super) fn describe(waste: &Waste) -> Finding {
             "Let consecutive items take consecutive elements: swap the indices, or go through a tile in local memory.".to_owned(),
         ),
         _ if runs == 1 && span > request.lanes.len() => (
-format!("Lanes {verb} consecutive elements of {name}, but only {} of those {span} lanes are active, and the elements of the others go unused.", request.lanes.len()),
-"Give the work to consecutive items or, in a loop, load the value once before it.".to_owned(),
-),
-_ if runs * LONG_RUN <= request.lanes.len() => (
-format!("Lanes {verb} {name} in {} of consecutive elements, whose ends do not line up with sectors.", counted(runs as u64, "run")),
-format!("Start each run on a multiple of {sector} bytes, or make the runs longer."),
-),
-_ => ( format!("Lanes {verb} {name} at scattered addresses, with no common stride."),
+            format!("Lanes {verb} consecutive elements of {name}, but only {} of those {span} lanes are active, and the elements of the others go unused.", request.lanes.len()),
+            "Give the work to consecutive items or, in a loop, load the value once before it.".to_owned(),
+        ),
+        _ if runs * LONG_RUN <= request.lanes.len() => (
+            format!("Lanes {verb} {name} in {} of consecutive elements, whose ends do not line up with sectors.", counted(runs as u64, "run")),
+            format!("Start each run on a multiple of {sector} bytes, or make the runs longer."),
+        ),
+        _ => (
+            format!("Lanes {verb} {name} at scattered addresses, with no common stride."),
             "If the order is free, sort or bin the indices so that neighbouring items stay close.".to_owned(),
         ),
     };

@@ -64,7 +64,7 @@ fn argument(spec: &Spec, item: &Item, scalar: Scalar) -> Result<Number, Error> {
         Scalar::Double => false,
         _ => {
             scalar.is_signed()
-                && !item.is_bit_pattern
+                && !item.is_bit_pattern()
                 && number.whole().is_some_and(|whole| whole >= 1 << (8 * scalar.bytes() - 1))
         }
     };

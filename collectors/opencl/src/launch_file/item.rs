@@ -23,8 +23,8 @@ pub enum Value {
 #[derive(Clone, Debug)]
 pub struct Item {
     pub value: Value,
-    /// Whether it was written in hexadecimal, octal or binary.
-    pub is_bit_pattern: bool,
+    /// Whether it is a TOML integer in hexadecimal, octal or binary.
+    has_radix: bool,
     /// The dotted key.
     key: String,
     /// `FILE:LINE`, or the flag that gave it.
@@ -51,10 +51,9 @@ impl Item {
 
     /// A value from elsewhere than a line of the file.
     pub fn given(place: &str, value: Value) -> Self {
-        let is_bit_pattern = matches!(&value, Value::Text(text) if text.starts_with("0x"));
         Self {
             value,
-            is_bit_pattern,
+            has_radix: false,
             key: String::new(),
             place: place.to_owned(),
             quote: "".into(),
@@ -101,13 +100,15 @@ impl Item {
         }
     }
 
+    pub fn is_bit_pattern(&self) -> bool {
+        self.has_radix || matches!(&self.value, Value::Text(text) if text.starts_with("0x"))
+    }
+
     /// Whether any text within has this word.
     pub fn mentions(&self, name: &str) -> bool {
         match &self.value {
             Value::Number(_) => false,
-            Value::Text(text) => {
-                text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
-            }
+            Value::Text(text) => has_word(text, name),
             Value::List(items) => items.iter().any(|item| item.mentions(name)),
             Value::Table(table) => table.values().any(|item| item.mentions(name)),
         }
@@ -124,6 +125,10 @@ impl Item {
         };
         choices.iter().find(|&&(name, _)| name == text).map(|&(_, value)| value).ok_or_else(unknown)
     }
+}
+
+pub fn has_word(text: &str, name: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name)
 }
 
 struct Document<'a> {
@@ -156,11 +161,7 @@ impl<'a> Document<'a> {
         let quote = self.lines[line].1.clone();
         let mut item = Item {
             value: Value::List(Vec::new()),
-            is_bit_pattern: match spanned.get_ref() {
-                DeValue::Integer(digits) => digits.radix() != 10,
-                DeValue::String(text) => text.starts_with("0x"),
-                _ => false,
-            },
+            has_radix: matches!(spanned.get_ref(), DeValue::Integer(digits) if digits.radix() != 10),
             key,
             place: format!("{}:{}", self.name, line + 1),
             quote,

@@ -8,7 +8,7 @@ use lanescope_instrument::BuildOptions;
 use lanescope_trace::Source;
 
 use super::expression::{Number, evaluate};
-use super::item::{Item, Table, Value};
+use super::item::{Item, Table, Value, has_word};
 use crate::Error;
 use crate::error::suggestion;
 
@@ -109,13 +109,9 @@ impl Spec {
 
     /// A `--set` that nothing reads is a slip.
     pub fn check_sets(&self, sources: &[Source]) -> Result<(), Error> {
-        let words = || {
-            sources
-                .iter()
-                .flat_map(|source| source.text.split(|c: char| !c.is_alphanumeric() && c != '_'))
-        };
+        let is_in_source = |name: &str| sources.iter().any(|source| has_word(&source.text, name));
         let unclaimed = self.unclaimed.borrow();
-        let Some(name) = unclaimed.iter().find(|&name| !words().any(|word| word == name)) else {
+        let Some(name) = unclaimed.iter().find(|&name| !is_in_source(name)) else {
             return Ok(());
         };
         let known = self
