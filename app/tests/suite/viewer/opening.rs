@@ -130,3 +130,10 @@ fn an_error_in_a_file_that_cannot_be_read_shows_beside_the_others() {
         "generated.cl:7: error: use of undeclared identifier 'absent'",
     ]);
 }
+
+#[test]
+fn an_error_shows_beside_its_line_in_a_utf_16_file() {
+    let scratch = Scratch::with_kernel("", ONE_WARP);
+    scratch.write("k.cl", crate::support::utf16(&kernel("out[t] = missing;")));
+    Window::live(&scratch.path("k.toml")).shows(&["out[t] = missing;", "k.cl:3: error"]);
+}
