@@ -62,6 +62,7 @@ impl lanescope_viewer::Host for Host {
         let mut job = Job::new(launch_file.to_owned());
         job.variant = variant.map(str::to_owned);
         job.sets = sets.to_vec();
+        job.keeps_endless = true;
         record_with(&self.program, &job, on_stage).map_err(|error| error.to_string())
     }
 }

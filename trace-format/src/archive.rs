@@ -16,7 +16,7 @@ use crate::discarding_writer::DiscardingWriter;
 use crate::error::{Damage, ensure};
 use crate::{Attachment, Error, Launch, LaunchInfo, Source, Sweep, Timeline, tables, timeline};
 
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 const FORMAT: &str = "lanescope-trace";
 const MANIFEST: &str = "manifest.json";
 

@@ -93,6 +93,18 @@ impl Table {
         self.batch.num_rows()
     }
 
+    /// Reads a column that format 1 lacks. Without it, each row has the default.
+    pub fn or_default<'a, T: Clone + Default>(
+        &'a self,
+        name: &str,
+        read: impl FnOnce(&'a Self, &str) -> Result<Vec<T>, Damage>,
+    ) -> Result<Vec<T>, Damage> {
+        match self.batch.column_by_name(name) {
+            Some(_) => read(self, name),
+            None => Ok(vec![T::default(); self.rows()]),
+        }
+    }
+
     fn column<'a, A>(
         &'a self,
         name: &str,

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Damage, ensure};
 use crate::{
-    Access, Address, Attachment, Code, Geometry, Location, Object, ObjectId, Site, SiteId, Space,
-    Step, Steps, name_methods,
+    Access, Address, Alias, Attachment, Code, Fault, FaultKind, Geometry, Layout, Location, Object,
+    ObjectId, Site, SiteId, Space, Step, Steps, name_methods,
 };
 
 /// One traced run of a kernel.
@@ -58,6 +58,27 @@ impl Launch {
         (self.steps.groups().len() as u64) < self.info.geometry.group_count()
     }
 
+    fn validate_faults(&self) -> Result<(), Damage> {
+        let geometry = &self.info.geometry;
+        let is_there = |at: Location| (at.file.0 as usize) < self.sources.len();
+        let is_item = |&item: &u32| (item as usize) < geometry.items();
+        let is_sound = |fault: &Fault| {
+            let has_sound_facts = match &fault.kind {
+                FaultKind::NonFinite { stored_at, .. } => is_there(*stored_at),
+                FaultKind::EndlessLoop { items, .. } => items.iter().all(is_item),
+                _ => true,
+            };
+            has_sound_facts
+                && is_there(fault.at)
+                && is_item(&fault.item)
+                && u64::from(fault.group) < geometry.group_count()
+        };
+        ensure(
+            self.info.faults.iter().all(is_sound),
+            "a fault names a file or an item that is missing",
+        )
+    }
+
     /// Checks every index that a reader will follow.
     pub(crate) fn validate(&self) -> Result<(), Damage> {
         let places = self.sites.iter().map(|site| site.at);
@@ -93,6 +114,16 @@ impl Launch {
         let mut code = self.info.code.iter();
         code.try_for_each(|code| code.validate(self.sites.len(), self.sources.len()))?;
         self.info.index_space().validate()?;
+        self.validate_faults()?;
+        let aliases = &self.info.aliases;
+        let mut named = (aliases.iter().flat_map(|alias| [alias.object, alias.memory]))
+            .chain(self.info.layouts.iter().map(|layout| layout.object))
+            .chain(self.sites.iter().filter_map(|site| site.image));
+        ensure(
+            named.all(|id| self.object(id).is_some())
+                && aliases.iter().all(|alias| alias.offset < Address::REACH as u64),
+            "an alias, a layout or a site names an object that is missing",
+        )?;
         self.steps.validate(&self.info.geometry, self.info.phases.len(), self.sites.len())
     }
 }
@@ -181,6 +212,26 @@ pub struct LaunchInfo {
     /// The lanes in a warp, if what the kernel computes may depend on that.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub warp: Option<u32>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub faults: Vec<Fault>,
+    /// Where the `aliased` arguments lie. Empty in a trace of format 1.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<Alias>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub layouts: Vec<Layout>,
+    /// The arguments that are passed by value, as a launch file would give them.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub arguments: BTreeMap<String, String>,
+    /// Whether `verified` is true only up to the rounding that relaxed maths allows.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub rounds_differently: bool,
+}
+
+impl LaunchInfo {
+    /// Whether the kernel was stopped in a loop after a time-out, so that the trace is only its beginning.
+    pub fn was_stopped(&self) -> bool {
+        self.faults.iter().any(|fault| matches!(fault.kind, FaultKind::EndlessLoop { .. }))
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

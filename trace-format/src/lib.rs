@@ -5,6 +5,7 @@
 
 mod address;
 mod archive;
+mod arguments;
 mod atomic;
 mod attachment;
 mod batches;
@@ -13,6 +14,7 @@ mod columns;
 mod discarding_writer;
 mod error;
 mod extract;
+mod fault;
 mod geometry;
 mod index_space;
 mod journal;
@@ -31,10 +33,12 @@ pub mod timeline;
 
 pub use address::Address;
 pub use archive::Trace;
+pub use arguments::{Alias, Layout, Member};
 pub use atomic::write_atomically;
 pub use attachment::Attachment;
 pub use code::{Allocation, Code, DoubleLiteral, Guard, Indirect, Work, WorkKind};
 pub use error::Error;
+pub use fault::{Fault, FaultKind, SamplerRule, Variable};
 pub use geometry::Geometry;
 pub use index_space::IndexSpace;
 pub use journal::Journal;
@@ -45,8 +49,8 @@ pub use passages::{Passage, Passages};
 pub use recorder::Recorder;
 pub use scalar::Scalar;
 pub use site::{
-    Access, BarrierKind, BranchKind, Feed, Fence, FileId, Location, Op, Reach, Role, Site, SiteId,
-    SiteKind, Space,
+    Access, BarrierKind, BranchKind, Feed, Fence, FileId, Location, Op, Order, Reach, Role, Site,
+    SiteId, SiteKind, Space,
 };
 pub use steps::{Group, PatternId, Snapshot, Step, Steps};
 pub use sweep::Sweep;

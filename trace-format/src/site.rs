@@ -1,8 +1,10 @@
 //! Places in the source where something is recorded.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Scalar, name_methods};
+use crate::{ObjectId, Scalar, name_methods};
 
 /// An index into [`crate::Launch::sites`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
@@ -39,6 +41,43 @@ pub struct Site {
     pub allowed: Vec<String>,
     /// For a store or an atomic: the loads that can affect it. None if that is not known.
     pub feeds: Option<Vec<Feed>>,
+    /// For some of those loads, the test of a loop. Only their executions since the item last passed that
+    /// test can reach the store.
+    pub same_trip: BTreeMap<SiteId, SiteId>,
+    pub order: Order,
+    /// For an image read or write: the image, unless the site serves several.
+    pub image: Option<ObjectId>,
+}
+
+/// How a fence, an atomic or a barrier orders other accesses, together with atomics.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Order {
+    /// Later accesses see what earlier atomics waited for.
+    pub acquires: bool,
+    /// Later atomics publish the earlier accesses.
+    pub releases: bool,
+    /// Those two hold only among the items of one group.
+    pub is_within_group: bool,
+    /// For an atomic: its result is thrown away, so nothing can wait on it.
+    pub is_discarded: bool,
+}
+
+impl Order {
+    pub(crate) const WORDS: [&str; 4] = ["acquires", "releases", "within-group", "discarded"];
+
+    pub(crate) fn from_words(text: &str) -> Self {
+        let [acquires, releases, is_within_group, is_discarded] =
+            Self::WORDS.map(|word| text.split(' ').any(|own| own == word));
+        Self { acquires, releases, is_within_group, is_discarded }
+    }
+
+    pub(crate) fn to_words(self) -> String {
+        let flags = [self.acquires, self.releases, self.is_within_group, self.is_discarded];
+        let words =
+            Self::WORDS.into_iter().zip(flags).filter_map(|(word, holds)| holds.then_some(word));
+        Vec::from_iter(words).join(" ")
+    }
 }
 
 /// A dependence of a store on a load: the load's result can reach the store through an item's
@@ -69,7 +108,17 @@ name_methods!(Reach);
 
 impl Site {
     pub fn new(kind: SiteKind, at: Location, length: u32, text: String) -> Self {
-        Self { kind, at, length, text, allowed: Vec::new(), feeds: None }
+        Self {
+            kind,
+            at,
+            length,
+            text,
+            allowed: Vec::new(),
+            feeds: None,
+            same_trip: BTreeMap::new(),
+            order: Order::default(),
+            image: None,
+        }
     }
 
     pub fn access(&self) -> Option<Access> {
@@ -97,7 +146,8 @@ pub enum SiteKind {
     Inside,
     /// Values are the bits of a watched scalar or vector component.
     Watch(Scalar),
-    /// Values are hashes of what the store in the step before wrote.
+    /// Values are hashes of what the store in the step before wrote. After a compare-and-swap they are 1
+    /// where it swapped, and otherwise 0.
     Stored,
     /// Values are 1 where the assertion held.
     Assert,
@@ -228,6 +278,8 @@ pub enum BarrierKind {
     CopyWait,
     /// A work-group function or an async copy: every item must reach it, but it orders no memory.
     Collective,
+    /// A memory fence. No item waits there.
+    Fence,
 }
 
 name_methods!(BarrierKind);
@@ -247,5 +299,10 @@ impl Fence {
 
     pub fn sub_group(self) -> u32 {
         (self.0 >> 2) as u32
+    }
+
+    /// At an async copy or a wait for one, in place of the sub-group: a bit for each event. 0 if unknown.
+    pub fn events(self) -> u32 {
+        self.sub_group()
     }
 }

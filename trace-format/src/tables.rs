@@ -1,13 +1,13 @@
 //! Converts a launch to Arrow tables, and back.
 
-use arrow::datatypes::{Int32Type, Int64Type, UInt16Type, UInt32Type, UInt64Type};
+use arrow::datatypes::{Int32Type, Int64Type, UInt8Type, UInt16Type, UInt32Type, UInt64Type};
 
 use crate::columns::{Columns, Table, blobs, flags, lists, numbers, optional, texts};
 use crate::error::{Damage, ensure};
 use crate::steps::Lists;
 use crate::{
-    Access, BarrierKind, BranchKind, Feed, FileId, Group, Launch, Location, Object, Op, Reach,
-    Role, Scalar, Site, SiteId, SiteKind, Snapshot, Space, Steps,
+    Access, BarrierKind, BranchKind, Feed, FileId, Group, Launch, Location, Object, ObjectId, Op,
+    Order, Reach, Role, Scalar, Site, SiteId, SiteKind, Snapshot, Space, Steps,
 };
 
 pub(crate) fn encode(launch: &Launch) -> [(&'static str, Columns); 7] {
@@ -112,6 +112,8 @@ fn encode_sites(sites: &[Site]) -> Columns {
         ("text", texts(sites.iter().map(|site| Some(&site.text)))),
         ("allowed", texts(sites.iter().map(|site| Some(site.allowed.join(" "))))),
         ("fed", flags(sites.iter().map(|site| site.feeds.is_some()))),
+        ("order", texts(sites.iter().map(|site| Some(site.order.to_words())))),
+        ("image", optional::<UInt8Type>(sites.iter().map(|site| Some(site.image?.0)))),
     ])
     .collect()
 }
@@ -121,11 +123,14 @@ fn encode_feeds(sites: &[Site]) -> Columns {
         let numbered = (0..).zip(sites);
         numbered.flat_map(|(id, site)| site.feeds.iter().flatten().map(move |feed| (id, feed)))
     };
+    let trip =
+        |(store, feed): (u32, &Feed)| Some(sites[store as usize].same_trip.get(&feed.from)?.0);
     vec![
         ("store", numbers::<UInt32Type>(rows().map(|(store, _)| store).collect())),
         ("load", numbers::<UInt32Type>(rows().map(|(_, feed)| feed.from.0).collect())),
         ("steers", flags(rows().map(|(_, feed)| feed.steers))),
         ("reach", texts(rows().map(|(_, feed)| Some(feed.reach.name())))),
+        ("trip", optional::<UInt32Type>(rows().map(trip))),
     ]
 }
 
@@ -134,12 +139,15 @@ fn decode_feeds(table: &Table, sites: &mut [Site]) -> Result<(), Damage> {
     let load = table.numbers::<UInt32Type>("load")?;
     let steers = table.flags("steers")?;
     let reach = table.texts("reach")?;
+    let trip = table.or_default("trip", Table::optional::<UInt32Type>)?;
     (0..table.rows()).try_for_each(|row| {
         let feeds = sites.get_mut(store[row] as usize).and_then(|site| site.feeds.as_mut());
         let (feeds, reach) = feeds
             .zip(Reach::from_name(reach[row]))
             .ok_or_else(|| Damage(format!("feed {row} has no store or no known reach")))?;
         feeds.push(Feed { from: SiteId(load[row]), steers: steers[row], reach });
+        let same_trip = trip[row].map(|test| (SiteId(load[row]), SiteId(test)));
+        sites[store[row] as usize].same_trip.extend(same_trip);
         Ok(())
     })
 }
@@ -156,6 +164,8 @@ pub(crate) fn decode_sites(table: &Table, feeds: &Table) -> Result<Vec<Site>, Da
     let text = table.texts("text")?;
     let allowed = table.texts("allowed")?;
     let fed = table.flags("fed")?;
+    let order = table.or_default("order", Table::texts)?;
+    let image = table.or_default("image", Table::optional::<UInt8Type>)?;
     let site = |row: usize| {
         Ok(Site {
             kind: unspell([0, 1, 2, 3].map(|part| kind[part][row]), span[row], components[row])
@@ -165,6 +175,9 @@ pub(crate) fn decode_sites(table: &Table, feeds: &Table) -> Result<Vec<Site>, Da
             text: text[row].to_owned(),
             allowed: allowed[row].split_whitespace().map(str::to_owned).collect(),
             feeds: fed[row].then(Vec::new),
+            same_trip: Default::default(),
+            order: Order::from_words(order[row]),
+            image: image[row].map(ObjectId),
         })
     };
     let mut sites = (0..table.rows()).map(site).collect::<Result<Vec<_>, Damage>>()?;

@@ -171,6 +171,26 @@ fn step_cost(launch: &Launch, model: &Model, kind: SiteKind, step: Step) -> Step
     StepCost { total, worst: worst.unwrap_or(0), warps }
 }
 
+/// The bytes that a request asks for. Those that several lanes share count once.
+pub fn distinct_bytes(access: Access, lanes: &[(usize, i64)]) -> u64 {
+    let span = i64::from(access.span);
+    if lanes.windows(2).all(|pair| pair[1].1.wrapping_sub(pair[0].1) >= span) {
+        return lanes.len() as u64 * u64::from(access.bytes());
+    }
+    let of_run = |(start, length): (u32, u32)| {
+        lanes.iter().map(move |&(_, address)| (address.wrapping_add(start.into()), length))
+    };
+    let mut runs = Vec::from_iter(access.runs().flat_map(of_run));
+    runs.sort_unstable();
+    let mut end = i64::MIN;
+    let new_bytes = runs.into_iter().map(|(start, length)| {
+        let from = start.max(end);
+        end = end.max(start.saturating_add(length.into()));
+        end.abs_diff(from)
+    });
+    new_bytes.sum()
+}
+
 /// One request's [`Cost::work`] and [`Cost::excess`].
 pub fn access_cost(
     model: &Model,
@@ -198,7 +218,7 @@ pub fn access_cost(
                     }
                 }
             }
-            (lanes.len() as u64 * u64::from(access.bytes())).div_ceil(model.sector as u64)
+            distinct_bytes(access, lanes).div_ceil(model.sector as u64)
         }
         Space::Constant | Space::Image => {
             scratch.extend(lanes.iter().map(|&(_, address)| address));

@@ -1,7 +1,7 @@
 //! Numbers, items and addresses as people read them.
 
 use lanescope_trace::{
-    Address, BranchKind, Geometry, IndexSpace, Launch, Location, SiteKind, Timing,
+    Address, BarrierKind, BranchKind, Geometry, IndexSpace, Launch, Location, SiteKind, Timing,
 };
 
 /// `65,536`.
@@ -185,6 +185,7 @@ pub fn kind(kind: SiteKind) -> String {
         SiteKind::Access(access) => format!("{} {}", access.space, access.op),
         SiteKind::Image(op, _) => format!("image {op}"),
         SiteKind::Branch(_) => "branch".to_owned(),
+        SiteKind::Barrier(BarrierKind::Fence) => "fence".to_owned(),
         SiteKind::Barrier(_) => "barrier".to_owned(),
         SiteKind::Coordinate(_) => "image coordinate".to_owned(),
         SiteKind::Inside => "image bounds check".to_owned(),
@@ -193,6 +194,11 @@ pub fn kind(kind: SiteKind) -> String {
         SiteKind::Assert => "assertion".to_owned(),
         SiteKind::Snapshot(_) => "snapshot".to_owned(),
     }
+}
+
+/// `line 7`, or with its file if that is not the one of `here`.
+pub(crate) fn place_from(launch: &Launch, here: Location, there: Location) -> String {
+    if there.file == here.file { format!("line {}", there.line) } else { place(launch, there) }
 }
 
 /// "a, b and c", or "a, b, c, d and 9 more".

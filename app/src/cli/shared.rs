@@ -38,6 +38,7 @@ impl JobFlags {
         job.groups = self.groups.unwrap_or(Groups::Budget(self.budget));
         job.group_limit = self.group_limit;
         job.timeout = self.timeout;
+        job.keeps_endless = true;
         job.device = self.device.clone();
         job
     }

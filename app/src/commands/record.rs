@@ -69,7 +69,15 @@ fn write_traces(
     let why_nothing = if ranks.is_empty() { NOT_LOADED } else { NO_COMMANDS };
     ranks.retain(|recorded| !recorded.timeline.commands.is_empty());
     if ranks.is_empty() {
-        tell(why_nothing);
+        match &exit.stopped_by {
+            Some(reason) => tell(&format!(
+                "Nothing was recorded: {reason} before it had built, moved or launched anything."
+            )),
+            None if exit.code != 0 => {
+                tell(&format!("The program failed, with status {}.\n{why_nothing}", exit.code))
+            }
+            None => tell(why_nothing),
+        }
     }
     let write = |mut recorded: Recorded| {
         let path = recorded.rank.map_or(output.to_owned(), |rank| path_of_rank(output, rank));

@@ -18,13 +18,15 @@ pub fn run(run: &Run) -> Result<()> {
     job.sets.clone_from(&run.set);
     job.sample_only = run.sample_only;
 
+    let count = variants.len();
     let (launches, failures) = record_variants(job, variants)?;
+    let is_whole = launches.len() == count;
     if !launches.is_empty() {
         defer_interrupts(|| Trace::new(launches).write(&output))?;
         tell(&format!(
             "Wrote {}{}",
             output.display(),
-            if failures.is_empty() { "" } else { ", without what failed" }
+            if is_whole { "" } else { ", without what failed" }
         ));
     }
     ensure!(failures.is_empty(), "{}", failures.join("\nerror: "));
@@ -46,6 +48,9 @@ pub fn record_variants(
         match progress::show_until_interrupted(|on_stage| record(&job, on_stage))? {
             Ok(launch) => {
                 tell(&summary(&launch));
+                failures.extend(
+                    report::endless_loops(&launch).iter().map(|own| format!("{name}{own}")),
+                );
                 launches.push(launch);
             }
             Err(error) if error.is_run_failure() => failures.push(format!("{name}{error}")),

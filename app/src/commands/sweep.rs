@@ -129,6 +129,8 @@ fn grid(axes: &[Axis]) -> Result<Vec<Point>> {
 
 fn job(request: &cli::Sweep, axes: &[Axis], point: &Point) -> Job {
     let mut job = request.job.job(request.launch_file.clone());
+    // A point that never ends must not be ranked.
+    job.keeps_endless = false;
     job.sample_only = request.sample_only;
     for (axis, &at) in axes.iter().zip(&point.at) {
         let value = axis.values[at].clone();

@@ -36,7 +36,8 @@ pub fn run_program(program: &mut Command) -> io::Result<ProgramExit> {
     let stopped_by = match status.code() {
         _ if was_interrupted => Some("the program was interrupted".to_owned()),
         None => Some(format!(
-            "the program was ended by {}",
+            "the program {} {}",
+            if system::is_crash(status) { "crashed with" } else { "was ended by" },
             status.to_string().replace("signal:", "signal")
         )),
         Some(_) => None,

@@ -82,3 +82,9 @@ pub fn raise_caught() {
 pub fn fatal_signal(status: ExitStatus) -> i32 {
     status.signal().unwrap_or(0)
 }
+
+/// Whether the process ended by a fault of its own.
+pub fn is_crash(status: ExitStatus) -> bool {
+    [libc::SIGSEGV, libc::SIGBUS, libc::SIGILL, libc::SIGFPE, libc::SIGABRT]
+        .contains(&fatal_signal(status))
+}

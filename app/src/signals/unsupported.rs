@@ -19,3 +19,7 @@ pub fn raise_caught() {}
 pub fn fatal_signal(_: std::process::ExitStatus) -> i32 {
     0
 }
+
+pub fn is_crash(_: std::process::ExitStatus) -> bool {
+    false
+}

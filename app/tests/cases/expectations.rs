@@ -12,6 +12,7 @@
 //! | `finding` | A kind of finding that must be reported |
 //! | `loud`, `quiet` | A kind that must be reported and not be minor; a kind that may only be minor or a note |
 //! | `finding?` | A kind of bug that may be reported |
+//! | `most-findings` | How many findings there may be |
 //! | `unverified?` | A driver that miscompiles the uninstrumented kernel |
 //!
 //! Any bug that is not expected is a failure. So are unverified outputs, unless the kernel has a bug
@@ -84,6 +85,10 @@ fn mismatches(launch: &Value, file: &str, expected: &[&Expectation]) -> Vec<Stri
         let got = match (key, key.strip_prefix("crc32."), line) {
             ("finding?" | "unverified?", ..) => continue,
             ("finding", ..) if rows(&launch["findings"]).iter().any(is_expected) => continue,
+            ("most-findings", ..) => match rows(&launch["findings"]).len() {
+                count if count <= value.parse().unwrap() => continue,
+                count => count.to_string(),
+            },
             ("loud", ..) if is_loud => continue,
             ("quiet", ..) if !is_loud => continue,
             ("quiet", ..) => "loud".to_owned(),

@@ -135,7 +135,7 @@ static void chain(void) {
     const char *second = has("stencil") ? "blur" : has("gather") ? "gather" : has("shift") ? "shift" : "map";
     run(queue, second, has("detour") ? d : b, has("in-place") ? a : c, 1, NULL);
     if (has("kept")) get(b, more, CL_TRUE);
-    get(c, more, CL_TRUE);
+    get(has("in-place") ? a : c, more, CL_TRUE);
 }
 
 // `a` goes to the device twice.
@@ -187,6 +187,7 @@ static void freed(void) {
     size_t bytes = 64 << 20;
     void *target = malloc(bytes);
     cl_event done;
+    run(queue, "make", a, NULL, 0, NULL);
     CHECK(clEnqueueReadBuffer(queue, a, CL_FALSE, 0, BYTES, target, 0, NULL, &done));
     CHECK(clFlush(queue));
     for (cl_ulong end; clGetEventProfilingInfo(done, CL_PROFILING_COMMAND_END, 8, &end, NULL) != CL_SUCCESS;) {}

@@ -188,16 +188,16 @@ fn a_vendor_built_in_is_accepted_and_named() {
 
 #[test]
 fn an_endless_kernel_or_a_crash_costs_one_variant() {
-    let body = "while (MODE == 1 && *(volatile __global int *)out == 0) ;\nvolatile int own[2];\nown[MODE == 2 ? in[t + 1] * (1L << 40) : 0] = 1;";
+    let body = "while (MODE == 1 && *(volatile __global int *)out == 0) ;\nvolatile int own[2], *kept[1] = {own};\nkept[0][MODE == 2 ? in[t + 1] * (1L << 40) : 0] = 1;";
     let variants = "[variants.endless]\ndefines.MODE = 1\n[variants.crash]\ndefines.MODE = 2\n[variants.fine]\ndefines.MODE = 0";
     let scratch = Scratch::with_kernel(&kernel(body), &format!("{ONE_WARP}{variants}"));
     scratch.fails(&["run", "k.toml", "--variant", "crash"], &["the driver crashed"]);
     assert!(!scratch.path("k.lanes").exists());
     scratch.fails(
         &["run", "k.toml", "--timeout", "2", "--variant", "endless", "--variant", "fine"],
-        &["endless: the kernel was still running after 2 s"],
+        &["endless: ", "k.cl:3"],
     );
-    assert_eq!(scratch.json(&["report", "k.lanes"])["launches"][0]["variant"], "fine");
+    assert_eq!(scratch.json(&["report", "k.lanes"])["launches"][1]["variant"], "fine");
 }
 
 #[test]

@@ -108,3 +108,16 @@ fn the_diff_names_an_included_file() {
         &["In step.h:\n     1      - int at"],
     );
 }
+
+#[test]
+fn a_finding_that_shrinks_into_a_note_is_not_fixed() {
+    // In B one warp of eight is shifted: 33 sectors for 32, which is within a tenth of the ideal.
+    let launch = "global = [256]\nlocal = [256]\n[args]\nin = { len = 512 }\nout = { len = 256 }\n\
+        [variants.a]\ndefines.AT = '2*i'\n[variants.b]\ndefines.AT = 'i+i/224'";
+    let scratch = Scratch::with_kernel(&kernel("out[i] = in[AT];"), launch);
+    scratch.ok(&["run", "k.toml"]);
+    let findings = &scratch.json(&["compare", "k.lanes@a", "k.lanes@b"])["findings"];
+    assert_eq!(findings["fixed"], json!([]));
+    assert_eq!(findings["reduced"][0]["kind"], "uncoalesced");
+    assert!(!scratch.ok(&["compare", "k.lanes@a", "k.lanes@b"]).contains("Fixed"));
+}

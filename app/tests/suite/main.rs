@@ -27,6 +27,7 @@ mod manual;
 mod mistakes;
 mod models;
 mod pictures;
+mod pitfalls;
 #[cfg(target_os = "linux")]
 mod programs;
 mod random_flow;

@@ -15,7 +15,7 @@ fn recorded() -> Scratch {
 const READER: &str = "
 import json, zipfile, pyarrow as pa
 archive = zipfile.ZipFile('k.lanes')
-assert json.loads(archive.read('manifest.json'))['version'] == 1
+assert json.loads(archive.read('manifest.json'))['version'] == 2
 tables = {name.split('/')[-1][:-6]: pa.ipc.open_file(pa.py_buffer(archive.read(name))).read_all().to_pylist()
           for name in archive.namelist() if name.endswith('.arrow')}
 for step in tables['steps']:

@@ -7,7 +7,7 @@ use lanescope_instrument::foreign::{diagnostic, other_options};
 use lanescope_instrument::{
     BuildOptions, Clang, Error, Instrumented, Lowering, ParamKind, Parsed, Request,
 };
-use lanescope_trace::{FileId, Location, Object, SiteKind, Source};
+use lanescope_trace::{FaultKind, FileId, Location, Object, SiteKind, Source};
 
 use crate::code::{self, KERNEL, Written};
 use crate::flat::Inliner;
@@ -174,6 +174,15 @@ impl Lowered {
         launch.sources.clone_from(&self.sources);
         let info = &mut launch.info;
         info.gaps.iter_mut().for_each(|gap| moved(&mut gap.at));
+        for fault in &mut info.faults {
+            let Place { at, length, text } = self.place(fault.at.line);
+            fault.at = *at;
+            fault.length = *length;
+            fault.text.clone_from(text);
+            if let FaultKind::NonFinite { stored_at, .. } = &mut fault.kind {
+                moved(stored_at);
+            }
+        }
         if let Some(code) = &mut info.code {
             let allocated =
                 code.allocations.values_mut().flat_map(|allocation| &mut allocation.work);

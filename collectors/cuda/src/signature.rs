@@ -145,7 +145,15 @@ impl<'a> Signature<'a> {
                     bytes: field.offset as i64,
                 },
             );
-            step(inliner, Action::Store { value, to: Atom::Variable(result), is_volatile: false });
+            step(
+                inliner,
+                Action::Store {
+                    value,
+                    to: Atom::Variable(result),
+                    is_volatile: false,
+                    is_packed: false,
+                },
+            );
         }
         Ok(Atom::Address(copy))
     }

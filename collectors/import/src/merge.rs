@@ -129,6 +129,9 @@ fn append(whole: &mut Timeline, mut part: Timeline, label: &str) {
         whole.incomplete = Some(format!("{earlier}in {label}, {reason}"));
     }
     whole.tracks.extend(part.tracks);
+    if whole.memory_flags.len() == whole.memories.len() {
+        whole.memory_flags.extend(part.memory_flags);
+    }
     whole.memories.extend(part.memories);
     whole.commands.extend(part.commands);
 }

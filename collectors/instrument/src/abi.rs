@@ -1,4 +1,4 @@
-//! The buffers through which the host and `runtime.cl` talk to each other.
+//! The buffers through which the host and the runtime talk to each other.
 //!
 //! An instrumented kernel takes three more buffers:
 //!
@@ -71,12 +71,27 @@ impl Plan<'_> {
 
 /// The layout of the control buffer, in words. In order, it holds the *sinks* (scratch memory that
 /// out-of-bounds accesses go to instead), the chunk counter, the *gate* (which can stop further
-/// groups from starting), a word for each probe, and a report for each group of the row.
+/// groups from starting), a word for each probe, four for each check, the stuck items, and a report for each group of the row.
 #[derive(Clone, Copy, Debug)]
 pub struct Control {
     pub(crate) sink_bytes: usize,
     pub(crate) probes: usize,
     pub objects: usize,
+    pub(crate) checks: usize,
+    /// With a [`crate::LoopLimit`], the items in a group. Otherwise 0.
+    pub(crate) limited_items: usize,
+}
+
+/// A check that failed in one enqueue. [`crate::Checks::fault`] says what that means.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct FailedCheck {
+    pub check: usize,
+    /// The first item for which it did.
+    pub group: u32,
+    pub item: u32,
+    pub count: u64,
+    pub(crate) value: u32,
 }
 
 /// What one group reported.
@@ -125,8 +140,19 @@ impl Control {
         self.counter() + 32
     }
 
+    /// Each check has the lowest *key* that failed, a count, and a key with its value, which are stored as one. A key is
+    /// an item's position in the row of groups.
+    pub(crate) fn checks(&self) -> usize {
+        (self.faults() + self.probes).next_multiple_of(2)
+    }
+
+    /// The first position in the row with a stuck item. Then for each item, its position above its loop's check.
+    pub(crate) fn stuck(&self) -> usize {
+        self.checks() + 4 * self.checks
+    }
+
     pub(crate) fn groups(&self) -> usize {
-        self.faults() + self.probes
+        self.stuck() + 1 + self.limited_items
     }
 
     /// The buffer's contents before a row of `groups` runs. `first_free` is the first chunk that no
@@ -135,15 +161,49 @@ impl Control {
         let mut words = vec![0; self.groups() + groups * Self::GROUP_WORDS];
         words[self.counter()] = first_free;
         words[self.faults()..self.groups()].fill(u32::MAX);
+        words[self.checks()..self.stuck()].chunks_exact_mut(4).for_each(|check| check[1] = 0);
         words
     }
 
     /// Each probe whose check failed, with the first group in which it did.
     pub fn first_faults<'a>(&self, words: &'a [u32]) -> impl Iterator<Item = (Probe, u32)> + 'a {
-        let faults = words[self.faults()..self.groups()].iter().enumerate();
+        let faults = words[self.faults()..self.checks()].iter().enumerate();
         faults
             .filter(|&(_, &group)| group != u32::MAX)
             .map(|(probe, &group)| (Probe(probe as u16), group))
+    }
+
+    /// `row` has the ids of the groups that ran, and `items` is the size that they were enqueued with.
+    pub fn failed_checks(&self, words: &[u32], row: &[u32], items: u32) -> Vec<FailedCheck> {
+        let failed = |(check, words): (usize, &[u32])| {
+            let group = *row.get((words[2] / items) as usize).filter(|_| words[1] > 0)?;
+            Some(FailedCheck {
+                check,
+                group,
+                item: words[2] % items,
+                count: words[1].into(),
+                value: words[3],
+            })
+        };
+        words[self.checks()..self.stuck()].chunks_exact(4).enumerate().filter_map(failed).collect()
+    }
+
+    /// The items that a [`crate::LoopLimit`] stopped, in the first group that has any. Each check is a loop's.
+    /// The groups after that one were stopped too.
+    pub fn stuck_items(&self, words: &[u32], row: &[u32]) -> Vec<FailedCheck> {
+        let first = words[self.stuck()];
+        let Some(&group) = row.get(first as usize) else { return Vec::new() };
+        let items = (0..).zip(&words[self.stuck() + 1..self.groups()]);
+        let stuck = items.filter(|&(_, &word)| word != u32::MAX && word >> 16 == first);
+        stuck
+            .map(|(item, &word)| FailedCheck {
+                check: (word as u16).into(),
+                group,
+                item,
+                count: 1,
+                value: 0,
+            })
+            .collect()
     }
 
     pub fn reports<'a>(&self, words: &'a [u32]) -> impl Iterator<Item = GroupReport> + 'a {

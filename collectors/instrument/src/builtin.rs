@@ -16,6 +16,7 @@ pub enum Builtin {
     Barrier(BarrierKind),
     /// A vendor's barrier for the whole group. It fences both local and global memory.
     VendorBarrier,
+    Fence,
     /// In a lowered kernel: a shuffle, vote or barrier of a warp.
     Exchange,
     /// In a lowered kernel: a barrier that counts votes.
@@ -58,6 +59,9 @@ impl Builtin {
             | "__nvvm_bar0_or" => Self::VendorBarrier,
             "__cu_shuffle" | "__cu_ballot" | "__cu_warp_barrier" => Self::Exchange,
             "__cu_count_barrier" => Self::CountBarrier,
+            "mem_fence" | "read_mem_fence" | "write_mem_fence" | "atomic_work_item_fence" => {
+                Self::Fence
+            }
             "sub_group_barrier" => Self::Barrier(BarrierKind::SubGroup),
             "wait_group_events" => Self::Collective(BarrierKind::CopyWait),
             "async_work_group_copy" | "async_work_group_strided_copy" => Self::Copy,
@@ -135,7 +139,6 @@ fn vendor_position(name: &str) -> Option<Builtin> {
 fn atomic(name: &str) -> Option<Builtin> {
     let operation = name.strip_prefix("atomic_").or(name.strip_prefix("atom_"))?;
     let role = match operation.trim_end_matches("_explicit") {
-        "work_item_fence" => return None,
         "cmpxchg" | "compare_exchange_weak" | "compare_exchange_strong" => Role::CompareExchange,
         "load" => Role::Read,
         "store" | "xchg" | "exchange" | "flag_clear" => Role::Overwrite,

@@ -5,7 +5,7 @@ use lanescope_trace::{Gap, Location, Object, ObjectId, Parameter, Site, Source, 
 use crate::abi::Control;
 use crate::front::ast::Id;
 use crate::front::tokens::Span;
-use crate::{Categories, Flow, Probe, Type};
+use crate::{Categories, Checks, Flow, Probe, Type};
 
 #[non_exhaustive]
 pub struct Instrumented {
@@ -30,6 +30,7 @@ pub struct Instrumented {
     /// A lowered kernel's shuffles, votes and barriers of a warp. One reports a fault if its threads
     /// should have met others at a different call.
     pub exchanges: Vec<(Probe, Location)>,
+    pub checks: Checks,
     pub control: Control,
     /// By site.
     pub(crate) site_nodes: Vec<SiteNode>,

@@ -1,7 +1,7 @@
 //! A source-to-source compiler that makes an OpenCL C kernel record what it does.
 //!
 //! Clang preprocesses and parses the kernel (`front`). Then `rewrite` splices calls to a small
-//! runtime, `runtime.cl`, into the tokens. The result is plain OpenCL C, a table of sites, and a
+//! runtime, in `runtime/`, into the tokens. The result is plain OpenCL C, a table of sites, and a
 //! [`Flow`], which tells how to put the work-items' events back in lock step. This crate makes no
 //! OpenCL calls.
 
@@ -9,6 +9,7 @@ pub mod abi;
 mod address_inputs;
 mod assembly;
 mod builtin;
+mod checks;
 mod clang_trial;
 mod clang_versions;
 mod compile;
@@ -31,6 +32,7 @@ mod target;
 mod uniformity;
 mod unused_lines;
 
+pub use checks::Checks;
 pub use compile::Compiled;
 pub use error::Error;
 pub use flow::{Categories, Flow, Label, Probe, Test};
@@ -41,4 +43,4 @@ pub use kernel::{Instrumented, Kernel, Param, ParamKind};
 pub use lowering::Lowering;
 pub use parsed::Parsed;
 pub use request::{AskDriver, Focus, Macros, Request};
-pub use target::Target;
+pub use target::{LoopLimit, Target};

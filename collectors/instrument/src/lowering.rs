@@ -15,6 +15,9 @@
 /// The type that marks a condition.
 pub const HIDDEN: &str = "__cu_hidden";
 
+/// The type that the flags of a fence are cast to, if it holds only within the group.
+pub const BLOCK_FENCE: &str = "__cu_block_fence";
+
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Lowering {
@@ -39,7 +42,7 @@ impl Lowering {
              #define __ls_any(self, willing) __ls_any_thread(&__ls_w, willing)\n",
             self.warp,
             if has_exchanges { self.items } else { 1 },
-            include_str!("warps.cl")
+            include_str!("runtime/warps.cl")
         )
     }
 }

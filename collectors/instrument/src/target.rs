@@ -1,5 +1,7 @@
 //! The limits of the device that will run the instrumented code.
 
+use std::collections::BTreeMap;
+
 use lanescope_trace::{Object, Space};
 
 use crate::Instrumented;
@@ -23,6 +25,32 @@ pub struct Target {
     /// Each group first checks a flag, which is set once some group has emitted more events than
     /// expected, and does not run if it is set. See [`crate::abi::Control::set_ceiling`].
     pub has_gate: bool,
+    /// The flags of each sampler that is an argument, as OpenCL C numbers them.
+    pub samplers: BTreeMap<String, u32>,
+    /// Each operation on floats is checked, to find where a stored NaN or infinity was made. That is slow,
+    /// and may round otherwise than the plain kernel.
+    pub finds_non_finite: bool,
+    pub loop_limit: Option<LoopLimit>,
+    /// On a CPU the hooks are called, even if there are few. That runs slower, but PoCL 3
+    /// miscompiles some loops with barriers into which they are inlined.
+    pub calls_hooks: bool,
+}
+
+/// Stops each item that stays in one loop for too long. See [`crate::abi::Control::stuck_items`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct LoopLimit {
+    /// In a group.
+    pub items: usize,
+    /// An item's events and trips since it entered the loop.
+    pub steps: u32,
+}
+
+impl LoopLimit {
+    /// A group whose items are all stuck gets there in about a second.
+    pub fn for_groups_of(items: usize) -> Self {
+        Self { items, steps: ((1 << 27) / items as u32).clamp(1 << 17, 1 << 22) }
+    }
 }
 
 impl Target {

@@ -3,7 +3,7 @@
 //! ```text
 //! settings             Settings
 //! later                empty; if it is there, later launches are captured too, as far as that is cheap
-//! logs/PROCESS         Records end to end, then zeros
+//! logs/PROCESS         Records and Notes end to end, then zeros
 //! programs/HASH        the Units of a build
 //! binaries/HASH        the hash of the program that a binary came from
 //! captures/KEY/launch  a Capture
@@ -26,6 +26,7 @@ pub const BINARIES: &str = "binaries";
 pub const CAPTURES: &str = "captures";
 pub const LAUNCH: &str = "launch";
 pub const READY: &str = "ready";
+pub const FIRST_NOTE: u8 = 64;
 
 /// An OpenCL object's address. A later object may have the same one.
 pub type Handle = usize;
@@ -55,10 +56,22 @@ enums! {
         /// The log could not grow, and ends here.
         10 Full,
         11 Exit,
-        /// The hash of the bytes that a read or a write carried.
+        /// The hash of the bytes that a read or a write carried, or of what a build was given.
         12 Hashed { command: u32, hash: u64 },
         /// The program polled the event and saw it complete, or set a callback on it.
         13 Watched { event: Handle },
+    }
+
+    /// More about an earlier record. Its tags start at [`FIRST_NOTE`].
+    #[non_exhaustive]
+    pub enum Note {
+        64 MemoryFlags { memory: u32, flags: u64 },
+        /// The arguments of a call that the driver refused, in words.
+        65 Detail { command: u32, text: Text },
+        /// The host may write to what this map gives it.
+        66 Writable { command: u32 },
+        /// The source of a write that does not block had changed when the host first waited or polled.
+        67 SourceChanged { command: u32 },
     }
 
     /// What became of a chosen launch.

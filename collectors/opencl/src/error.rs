@@ -24,14 +24,14 @@ pub enum Error {
     )]
     Timeout { seconds: f64 },
     #[error(
-        "the driver crashed while {doing} ({status}). An overrun of a private array, \
-         which is not checked, can cause this{output}"
+        "the driver crashed while {doing} ({status}). Private arrays that are too large for the stack can cause this, \
+         or an overrun through a private pointer that was kept in memory, which is not checked{output}"
     )]
     Crash { doing: String, status: String, output: String },
     /// An item's events cannot be put in lock step with its group's.
     #[error(
         "the events of item {item} in group {group} do not follow the kernel's control flow. Undefined \
-         behaviour causes this: an overrun of a private array, say, or a variable read before it is set"
+         behaviour causes this: an overrun through a private pointer that was kept in memory, say"
     )]
     Astray { group: u32, item: usize },
     #[error("the driver's compiler crashed on the kernel as it was written ({status}){output}")]

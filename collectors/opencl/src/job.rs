@@ -33,7 +33,11 @@ pub struct Job {
     pub timeout: f64,
     /// Whether a CPU device may record what the chosen device cannot.
     pub may_fall_back: bool,
-    /// Set when this is such a recording on the CPU.
+    /// Whether a time-out gives the trace so far, with a fault that names the loop, in place of an error.
+    pub keeps_endless: bool,
+    /// Set when this is the run that looks for that loop: the seconds of the time-out.
+    pub(crate) timed_out_after: Option<f64>,
+    /// Set when a CPU device records in place of the chosen one.
     pub(crate) fallback: Option<Fallback>,
     /// The capture from which the launch file is to be made.
     pub(crate) replay: Option<Replay>,
@@ -55,6 +59,8 @@ impl Job {
             device: None,
             timeout: Self::DEFAULT_TIMEOUT,
             may_fall_back: true,
+            keeps_endless: false,
+            timed_out_after: None,
             fallback: None,
             replay: None,
         }

@@ -10,4 +10,4 @@ mod regrouper;
 mod steps;
 
 pub use regrouper::{FlowMismatch, Regrouper};
-pub use steps::{Regrouped, Shape};
+pub use steps::{DifferingCopy, Regrouped, Shape};

@@ -7,7 +7,7 @@ use lanescope_instrument::{Categories, Flow, Instrumented, Label, Probe, Test};
 use lanescope_trace::{Address, Lanes, Object, SiteId};
 
 use crate::lockstep::{Lockstep, Stop};
-use crate::steps::{GroupCopy, Regrouped, Scope, Shape, StepWriter};
+use crate::steps::{DifferingCopy, GroupCopy, Regrouped, Scope, Shape, StepWriter};
 
 /// Undefined behaviour in the kernel causes this, and so does a driver that cuts loops short.
 #[derive(Debug, thiserror::Error)]
@@ -27,6 +27,7 @@ pub struct Regrouper<'a> {
     /// The lanes that wait at each label.
     waiting: Vec<Lanes>,
     writer: StepWriter<'a>,
+    group: u32,
 }
 
 impl<'a> Regrouper<'a> {
@@ -42,6 +43,7 @@ impl<'a> Regrouper<'a> {
             lanes: Lockstep::new(events, max_items),
             waiting: vec![Lanes::none(max_items); program.labels],
             writer: StepWriter::new(program, objects),
+            group: 0,
         }
     }
 
@@ -52,6 +54,7 @@ impl<'a> Regrouper<'a> {
         starts: impl Iterator<Item = usize>,
     ) -> Result<(), FlowMismatch> {
         let kernel = &self.program.kernels[0];
+        self.group = group;
         self.lanes.start_group(starts);
         self.waiting.iter_mut().for_each(Lanes::clear);
         self.writer.scope = Scope { record: kernel.records, selected: None, phase: 0 };
@@ -137,13 +140,7 @@ impl<'a> Regrouper<'a> {
                 }
             }
             Flow::Copy { probe, load, store, forced } => {
-                let mut field = || self.lanes.take(*probe).map(|()| self.lanes.values[0]);
-                let to = Address(field()?);
-                let from = Address(field()?);
-                let count = field()?;
-                let stride = field()?;
-                let copy = GroupCopy { load: *load, store: *store, from, to, count, stride };
-                self.writer.copy(&mut self.lanes, &copy, *forced);
+                self.copy(*probe, *load, *store, *forced)?
             }
             Flow::Snapshot { probe, site } => self.snapshot(*probe, *site)?,
             Flow::Shape { probe, object } => {
@@ -200,6 +197,39 @@ impl<'a> Regrouper<'a> {
         if let Some(site) = last {
             self.writer.out.steps.move_to_end(site, first_step);
         }
+        Ok(())
+    }
+
+    /// The first lane's arguments stand for all.
+    fn copy(&mut self, probe: Probe, load: SiteId, store: SiteId, forced: bool) -> Walk {
+        let mut differing = None;
+        let mut field = |argument| {
+            self.lanes.take(probe)?;
+            let first = self.lanes.values[0];
+            let other = self
+                .lanes
+                .active
+                .iter()
+                .zip(&self.lanes.values)
+                .find(|&(_, &value)| value != first);
+            differing = differing.or(other.map(|(item, _)| DifferingCopy {
+                argument,
+                group: self.group,
+                item,
+                count: 1,
+            }));
+            Ok(first)
+        };
+        let to = Address(field("destination")?);
+        let from = Address(field("source")?);
+        let count = field("number of elements")?;
+        let stride = field("stride")?;
+        differing.into_iter().for_each(|copy| self.writer.out.add_differing_copy(load, copy));
+        self.writer.copy(
+            &mut self.lanes,
+            &GroupCopy { load, store, from, to, count, stride },
+            forced,
+        );
         Ok(())
     }
 

@@ -14,6 +14,26 @@ pub struct Regrouped<T = Recorder> {
     pub steps: T,
     /// From `shape` annotations.
     pub shapes: BTreeMap<ObjectId, Shape>,
+    /// By the site of the copy's load.
+    pub differing_copies: BTreeMap<SiteId, DifferingCopy>,
+}
+
+/// An async copy whose arguments are not the same for all items, with the first item that differs.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct DifferingCopy {
+    pub argument: &'static str,
+    pub group: u32,
+    pub item: usize,
+    /// Executions.
+    pub count: u64,
+}
+
+impl<T> Regrouped<T> {
+    pub(crate) fn add_differing_copy(&mut self, site: SiteId, copy: DifferingCopy) {
+        self.differing_copies.entry(site).or_insert(DifferingCopy { count: 0, ..copy }).count +=
+            copy.count;
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +46,10 @@ pub struct Shape {
 impl Regrouped<Journal> {
     pub fn append(&mut self, later: Regrouped) -> std::io::Result<()> {
         self.shapes.extend(later.shapes);
+        later
+            .differing_copies
+            .into_iter()
+            .for_each(|(site, copy)| self.add_differing_copy(site, copy));
         self.steps.append(later.steps)
     }
 }

@@ -26,6 +26,9 @@ pub struct Timeline {
     pub tracks: Vec<Track>,
     #[serde(skip)]
     pub memories: Vec<Memory>,
+    /// By memory: its `cl_mem_flags`. Empty in a trace of format 1.
+    #[serde(skip)]
+    pub memory_flags: Vec<u64>,
     /// In the order of their calls, which is the order of execution on an in-order queue.
     #[serde(skip)]
     pub commands: Vec<Command>,
@@ -149,12 +152,17 @@ pub struct Command {
     pub tracing: Tracing,
     /// How the call or the work went wrong.
     pub failure: Option<Arc<str>>,
-    /// A hash of the bytes that a read or a write transferred, if they could be seen.
+    /// A hash of the bytes that a read or a write transferred, if they could be seen. For a build, of its
+    /// source, options and devices.
     pub hash: Option<u64>,
     /// Whether the host learned of its end without a wait, by polling or from a callback.
     pub watched: bool,
     /// A launch's sizes and arguments.
     pub setup: Option<Arc<Setup>>,
+    /// For a map: whether the host may write there.
+    pub is_writable: bool,
+    /// For a write that does not block: whether its source had changed when the host first waited or polled.
+    pub source_changed: bool,
 }
 
 /// What a launch was given, apart from its memories.
@@ -197,7 +205,17 @@ impl Command {
             hash: None,
             watched: false,
             setup: None,
+            is_writable: false,
+            source_changed: false,
         }
+    }
+
+    /// How `failure` starts for a call that the driver refused. The name of the code follows.
+    pub const REFUSED: &str = "the call gave ";
+
+    /// The name of the code with which the driver refused the call, if it did.
+    pub fn refusal(&self) -> Option<&str> {
+        self.failure.as_deref()?.strip_prefix(Self::REFUSED)
     }
 
     /// When and where it ran: the call on its thread, and the work on its queue.

@@ -24,7 +24,7 @@ pub(crate) fn encode(timeline: &Timeline) -> [(&'static str, Columns); 4] {
     }
     [
         ("setups", encode_setups(&setups)),
-        ("memories", encode_memories(&timeline.memories)),
+        ("memories", encode_memories(timeline)),
         ("commands", encode_commands(&timeline.commands, &rows)),
         ("uses", encode_uses(&timeline.commands)),
     ]
@@ -35,7 +35,10 @@ pub(crate) fn decode(
     timeline: &mut Timeline,
     mut table: impl FnMut(&str) -> Result<Table, Damage>,
 ) -> Result<(), Damage> {
-    timeline.memories = decode_memories(&table("memories")?)?;
+    let memories = table("memories")?;
+    timeline.memories = decode_memories(&memories)?;
+    let flags = memories.or_default("flags", Table::optional::<UInt64Type>)?;
+    timeline.memory_flags = flags.into_iter().map_while(|flags| flags).collect();
     let setups = decode_setups(&table("setups")?)?;
     timeline.commands = decode_commands(&table("commands")?, &setups)?;
     decode_uses(&table("uses")?, &mut timeline.commands)
@@ -45,13 +48,16 @@ fn unknown(word: &str) -> Damage {
     Damage(format!("the timeline has `{word}`, which is of no known kind"))
 }
 
-fn encode_memories(memories: &[Memory]) -> Columns {
+fn encode_memories(timeline: &Timeline) -> Columns {
+    let memories = &timeline.memories;
+    let flags = (0..memories.len()).map(|row| timeline.memory_flags.get(row).copied());
     let parents = || memories.iter().map(|memory| memory.parent);
     vec![
         ("kind", texts(memories.iter().map(|memory| Some(memory.kind.name())))),
         ("bytes", numbers::<UInt64Type>(memories.iter().map(|memory| memory.bytes).collect())),
         ("parent", optional::<UInt32Type>(parents().map(|parent| Some(parent?.0.0)))),
         ("offset", optional::<UInt64Type>(parents().map(|parent| Some(parent?.1)))),
+        ("flags", optional::<UInt64Type>(flags)),
     ]
 }
 
@@ -133,6 +139,8 @@ fn encode_commands(commands: &[Command], setups: &HashMap<&Setup, u32>) -> Colum
         ("hash", long(|command| command.hash)),
         ("watched", flags(commands.iter().map(|command| command.watched))),
         ("setup", optional::<UInt32Type>(commands.iter().map(setup))),
+        ("writable", flags(commands.iter().map(|command| command.is_writable))),
+        ("source_changed", flags(commands.iter().map(|command| command.source_changed))),
     ]
 }
 
@@ -158,6 +166,8 @@ fn decode_commands(table: &Table, setups: &[Arc<Setup>]) -> Result<Vec<Command>,
     let hash = table.optional::<UInt64Type>("hash")?;
     let watched = table.flags("watched")?;
     let setup = index("setup")?;
+    let is_writable = table.or_default("writable", Table::flags)?;
+    let source_changed = table.or_default("source_changed", Table::flags)?;
     let is_there = |&row: &u32| (row as usize) < setups.len();
     ensure(setup.iter().flatten().all(is_there), "a launch's setup is missing")?;
 
@@ -188,6 +198,8 @@ fn decode_commands(table: &Table, setups: &[Arc<Setup>]) -> Result<Vec<Command>,
             hash: hash[row],
             watched: watched[row],
             setup: setup[row].map(|row| setups[row as usize].clone()),
+            is_writable: is_writable[row],
+            source_changed: source_changed[row],
         })
     };
     (0..table.rows()).map(command).collect()

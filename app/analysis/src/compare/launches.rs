@@ -28,6 +28,8 @@ pub struct Comparison {
     pub changes: Vec<Change>,
     /// A's findings that B lacks.
     pub fixed: Vec<Finding>,
+    /// B's notes that were findings in A: still there, but too small or harmless to need action.
+    pub reduced: Vec<Finding>,
     /// B's findings that A lacks.
     pub new: Vec<Finding>,
     /// B's findings that A has too.
@@ -74,6 +76,7 @@ impl Comparison {
             scales,
             changes: changes([a, b], scales),
             fixed: a.findings.clone(),
+            reduced: Vec::new(),
             new: Vec::new(),
             unchanged: Vec::new(),
             settings: facts.settings.iter().map(ChangedSetting::to_string).collect(),
@@ -87,24 +90,25 @@ impl Comparison {
         comparison
     }
 
-    /// Takes each finding of A that B has too out of `fixed`, and sorts B's into `new` and `unchanged`.
+    /// Takes each finding of A that B has too out of `fixed`, and sorts B's into the other lists.
     fn pair_findings(&mut self, a: &Analysis, b: &Analysis) {
         // Waste that moves from a store to a load is other waste. Either side may stand for a race.
         let key = |side: &Analysis, finding: &Finding| {
             let access = side.launch.site(finding.site).access().filter(|_| !finding.kind.is_bug());
             (finding.kind, access.map(|access| access.op))
         };
-        for finding in &b.findings {
+        for finding in b.findings.iter().chain(&b.notes) {
             let lines = diff::counterparts(&self.diff, 1, finding.at.into());
             let is_same =
                 |old: &Finding| key(a, old) == key(b, finding) && lines.contains(&old.at.into());
-            match self.fixed.iter().position(is_same) {
-                Some(index) => {
-                    self.fixed.remove(index);
-                    self.unchanged.push(finding.clone());
-                }
-                None => self.new.push(finding.clone()),
-            }
+            let old = self.fixed.iter().position(is_same).map(|index| self.fixed.remove(index));
+            let list = match (old, finding.is_note) {
+                (Some(_), false) => &mut self.unchanged,
+                (Some(_), true) => &mut self.reduced,
+                (None, false) => &mut self.new,
+                (None, true) => continue,
+            };
+            list.push(finding.clone());
         }
     }
 
@@ -115,7 +119,7 @@ impl Comparison {
 
     /// Whether B lacks a bug that A has. Its outputs are then expected to differ.
     pub fn mends_a_bug(&self) -> bool {
-        self.fixed.iter().any(|finding| finding.kind.is_bug())
+        self.fixed.iter().chain(&self.reduced).any(|finding| finding.kind.is_bug())
     }
 
     fn find_regressions(&self, a: &Analysis) -> impl Iterator<Item = Regression> {

@@ -11,7 +11,7 @@ use super::launch_search::Found;
 use crate::Witness;
 use crate::dialect::in_language;
 use crate::estimate::Saving;
-use crate::words::{about, percent};
+use crate::words::{about, counted, listed, percent, place_from};
 
 const INTENDED: &str = "An `allow` annotation says that this is intended.";
 
@@ -38,7 +38,10 @@ pub struct Finding {
     pub witness: Witness,
     /// The other access of a race.
     pub rival: Option<(SiteId, Witness)>,
+    /// Further places with the same cause, in the source's order.
+    pub other_places: Vec<Location>,
     pub(crate) is_note: bool,
+    is_of_whole_launch: bool,
     weight: u64,
     /// What `cause`, `cost` and `advice` were worded from.
     pub(crate) facts: Arc<dyn Facts>,
@@ -47,12 +50,26 @@ pub struct Finding {
 impl Finding {
     /// It is a note if it is harmless, or if an annotation allows it.
     pub(super) fn new(launch: &Launch, kind: Kind, found: Found) -> Self {
-        let Found { facts, witness, count, ideal, saving, place, weight, other } = found;
+        let (at, length) = found.place(launch);
+        let is_intended = found.is_intended(launch, kind.name());
+        let Found {
+            facts,
+            witness,
+            count,
+            ideal,
+            saving,
+            weight,
+            other,
+            mut other_places,
+            allowed,
+            ..
+        } = found;
+        other_places.sort_unstable();
+        let line = |place: &Location| (place.file, place.line);
+        other_places.dedup_by_key(|place| line(place));
+        other_places.retain(|place| line(place) != line(&at));
         let site_of = |witness: Witness| launch.steps.get(witness.step).site;
         let site = site_of(witness);
-        let (at, length) = place.unwrap_or((launch.site(site).at, launch.site(site).length));
-        let is_intended = (other.into_iter().chain([witness]))
-            .any(|witness| is_allowed(launch, site_of(witness), kind));
         let why_note = facts.why_harmless().or(is_intended.then(|| INTENDED.to_owned()));
         let Wording { cause, cost, advice } = facts.wording();
         let say = |text: String| in_language(launch.info.language, &text);
@@ -62,7 +79,7 @@ impl Finding {
             at,
             length,
             cause: say(cause),
-            cost: say(cost),
+            cost: say(cost) + &describe_others(launch, at, &other_places),
             is_note: why_note.is_some(),
             advice: why_note.or(advice).map(say),
             count,
@@ -70,6 +87,8 @@ impl Finding {
             saving,
             witness,
             rival: other.map(|other| (site_of(other), other)),
+            other_places,
+            is_of_whole_launch: allowed.is_some() || kind == Kind::ExceedsLimit,
             weight,
             facts,
         }
@@ -90,7 +109,7 @@ impl Finding {
 
     /// Whether its figures are of the recorded groups, and not scaled to the whole launch.
     pub fn counts_the_sample(&self) -> bool {
-        self.ideal.is_some() || self.saving.is_none() && self.kind != Kind::ExceedsLimit
+        self.ideal.is_some() || self.saving.is_none() && !self.is_of_whole_launch
     }
 
     /// What mending it would save, as a sentence.
@@ -115,6 +134,17 @@ impl Finding {
 
     pub(crate) fn message(&self) -> String {
         message(&self.cause, &self.cost, self.advice.as_deref())
+    }
+}
+
+/// A sentence to follow another, or nothing.
+fn describe_others(launch: &Launch, at: Location, others: &[Location]) -> String {
+    let lines = Vec::from_iter(others.iter().map(|&other| place_from(launch, at, other)));
+    match others.len() as u64 {
+        0 => String::new(),
+        count => {
+            format!(" The same cause shows on {}: {}.", counted(count, "more line"), listed(lines))
+        }
     }
 }
 

@@ -20,6 +20,11 @@ impl Id {
         Self::new(launch, launch.info.index_space().local_id(witness.group, witness.item))
     }
 
+    /// In a launch of one dimension.
+    pub fn linear(id: u32) -> Self {
+        Self(vec![id])
+    }
+
     fn new(launch: &Launch, id: [u32; 3]) -> Self {
         Self(id[..launch.info.geometry.dimensions.into()].to_vec())
     }
@@ -28,6 +33,22 @@ impl Id {
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&crate::words::coordinates(&self.0))
+    }
+}
+
+/// Some items of one group. It shows as `item 5`, or as `items 1, 3, … and 24 more`.
+#[derive(Debug)]
+pub struct Items(pub Vec<Id>);
+
+impl fmt::Display for Items {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const MOST_NAMED: usize = 8;
+        let named = Vec::from_iter(self.0.iter().take(MOST_NAMED).map(Id::to_string));
+        write!(f, "{} {}", if self.0.len() == 1 { "item" } else { "items" }, named.join(", "))?;
+        match self.0.len() - named.len() {
+            0 => Ok(()),
+            more => write!(f, " and {more} more"),
+        }
     }
 }
 

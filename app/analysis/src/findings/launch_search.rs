@@ -83,6 +83,12 @@ pub struct Found {
     pub weight: u64,
     /// The other access of a race.
     pub other: Option<Witness>,
+    /// The same for findings that may well have one cause. Many of those fold into one.
+    pub cause: Option<String>,
+    /// Further places with the same cause.
+    pub other_places: Vec<Location>,
+    /// For what holds of the whole launch, and not of a step: the kinds that annotations allow there.
+    pub allowed: Option<Vec<String>>,
 }
 
 impl Found {
@@ -96,6 +102,28 @@ impl Found {
             place: None,
             weight: 0,
             other: None,
+            cause: None,
+            other_places: Vec::new(),
+            allowed: None,
+        }
+    }
+
+    /// Where it is reported, and for how many bytes.
+    pub fn place(&self, launch: &Launch) -> (Location, u32) {
+        let site = self.witness.site(launch);
+        self.place.unwrap_or((site.at, site.length))
+    }
+
+    /// Whether an annotation says that a finding of the kind with this name is intended here.
+    pub fn is_intended(&self, launch: &Launch, kind: &str) -> bool {
+        let names = |allowed: &Vec<String>| allowed.iter().any(|own| own == kind);
+        match &self.allowed {
+            Some(allowed) => names(allowed),
+            None => self
+                .other
+                .into_iter()
+                .chain([self.witness])
+                .any(|own| names(&own.site(launch).allowed)),
         }
     }
 }

@@ -25,6 +25,8 @@ pub enum Example {
     Program { diff: &'static str, message: fn() -> String },
     /// As `Kernel`, in a launch that fills a GPU.
     LargeKernel(&'static str),
+    /// As `Program`, for a finding in a kernel that the one at the top cannot show.
+    Described { diff: &'static str, message: fn() -> String },
 }
 
 impl Wording {

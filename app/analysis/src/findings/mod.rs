@@ -5,7 +5,9 @@
 //! or serve several of them.
 
 mod facts;
+mod faults;
 mod finding;
+mod fold;
 mod ids;
 mod kind;
 mod kinds;

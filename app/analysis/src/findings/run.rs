@@ -4,6 +4,7 @@ use lanescope_trace::Launch;
 use rayon::prelude::*;
 
 use super::finding::{Finding, is_allowed};
+use super::fold::fold;
 use super::kind::Kind;
 use super::launch_search::{CostSearch, TraceSearch};
 use super::program_finding::Finding as ProgramFinding;
@@ -21,8 +22,9 @@ fn finders() -> Vec<(Kind, Finder)> {
 /// The findings and notes that hold on any hardware.
 pub fn in_trace(launch: &Launch) -> Vec<Finding> {
     let search = TraceSearch { launch, footprints: &Footprints::new(launch) };
-    let run = |(kind, finder)| {
+    let run = |(kind, finder): (Kind, Finder)| {
         let found = if let Finder::Trace(find) = finder { find(&search) } else { Vec::new() };
+        let found = fold(launch, found, |found| found.is_intended(launch, kind.name()));
         found.into_iter().map(move |found| Finding::new(launch, kind, found))
     };
     finders().into_par_iter().flat_map_iter(run).collect()

@@ -1,8 +1,9 @@
 //! How far a launch's report can be trusted.
 
-use lanescope_trace::{GapReason, Launch};
+use lanescope_trace::{FaultKind, GapReason, Launch};
 
-use crate::words::{count, counted};
+use crate::words::{count, counted, listed, place};
+use crate::{Finding, Kind, findings};
 
 /// What the numbers and the bug checks did not cover.
 pub fn caveats(launch: &Launch) -> Vec<String> {
@@ -15,7 +16,9 @@ pub fn caveats(launch: &Launch) -> Vec<String> {
              Other findings may only follow from those."
         )
     }));
-    if info.sample_only {
+    if info.was_stopped() {
+        caveats.push("The kernel was stopped, so the counts are of its beginning, the estimate is too low, and the outputs are unknown.".to_owned());
+    } else if info.sample_only {
         caveats.push(format!(
             "Only {} of {} groups were run, because of `--sample-only`. The others were not checked for any bug, \
              and the outputs are unknown.",
@@ -24,8 +27,8 @@ pub fn caveats(launch: &Launch) -> Vec<String> {
         ));
     } else if launch.is_sampled() {
         caveats.push(format!(
-            "{} of {} groups were not recorded, and were not looked at for races or uninitialised reads, nor for races \
-             with the recorded ones. Bounds, barriers and assertions were checked in every group. `--groups all` records all.",
+            "{} of {} groups were not recorded, and were not looked at for races, reads of unset local memory or \
+             async copies that differ. All other checks ran in every group. `--groups all` records all.",
             count(info.geometry.group_count() - groups.len() as u64),
             count(info.geometry.group_count()),
         ));
@@ -37,14 +40,21 @@ pub fn caveats(launch: &Launch) -> Vec<String> {
         ));
     }
     let cut = groups.iter().filter(|group| group.cut).count();
-    if cut > 0 {
+    if cut > 0 && !info.was_stopped() {
         caveats.push(format!(
             "{} did more than `{}` allows; only the beginning is counted.",
             counted(cut as u64, "group"),
             if info.sample_only { "--sample-only" } else { "--group-limit" }
         ));
     }
-    if !info.aliased.is_empty() {
+    if launch.steps.is_empty() && !info.faults.is_empty() {
+        let places = info.faults.iter().map(|fault| place(launch, fault.at));
+        caveats.push(format!(
+            "A check failed at {}, but no step was recorded to show it with.",
+            listed(places)
+        ));
+    }
+    if !info.aliased.is_empty() && info.aliases.is_empty() {
         caveats.push(format!(
             "`{}` share memory. Races between accesses through different ones were not looked for.",
             info.aliased.join("`, `")
@@ -79,14 +89,41 @@ pub fn verification(launch: &Launch) -> String {
         launch.info.verified,
         launch.info.unverified_because.as_deref().unwrap_or("no reason was given"),
     ) {
+        (Some(true), _) if launch.info.rounds_differently => {
+            "Verified: the instrumented run's outputs equal the plain run's, up to the rounding that relaxed maths allows.".to_owned()
+        }
         (Some(true), _) => {
             "Verified: the instrumented run's outputs equal the plain run's.".to_owned()
         }
         (Some(false), reason) => {
             format!(
-                "Not verified: {reason}. A race, an order of atomics or a fault in the driver's compiler can cause this."
+                "Not verified: {reason}. A race, an undefined result, an order of atomics or a fault in the driver's compiler can cause this."
             )
         }
         (None, reason) => format!("Not verified: {reason}."),
     }
+}
+
+/// For a kernel that was stopped: each loop that items were still in, as a message.
+pub fn endless_loops(launch: &Launch) -> Vec<String> {
+    if !launch.info.was_stopped() {
+        return Vec::new();
+    }
+    let message =
+        |finding: &Finding| format!("{}: {}", place(launch, finding.at), finding.message());
+    let found = findings::in_trace(launch);
+    let mut messages =
+        Vec::from_iter(found.iter().filter(|own| own.kind == Kind::EndlessLoop).map(message));
+    // Without any step there is no finding.
+    if messages.is_empty() {
+        let loops = launch
+            .info
+            .faults
+            .iter()
+            .filter(|fault| matches!(fault.kind, FaultKind::EndlessLoop { .. }));
+        messages.extend(loops.map(|fault| {
+            format!("{}: the kernel was still in this loop at --timeout", place(launch, fault.at))
+        }));
+    }
+    messages
 }

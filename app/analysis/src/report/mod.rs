@@ -5,7 +5,7 @@ pub(crate) mod json;
 mod text;
 
 pub use crate::kernel_times::{KernelRow, kernels};
-pub use caveats::{caveats, verification};
+pub use caveats::{caveats, endless_loops, verification};
 pub use json::{
     ComparisonReport, Models, Report, add_program, comparison_json, json, programs_json, schemas,
     sweep_json,

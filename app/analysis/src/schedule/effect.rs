@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use lanescope_trace::timeline::{MemoryId, Usage};
+use lanescope_trace::timeline::{Command, MemoryId, Tracing, Usage};
 use lanescope_trace::{ObjectId, name_methods};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +70,16 @@ impl Effect {
             (true, _) => Usage::Write,
             _ => Usage::ReadWrite,
         }
+    }
+
+    /// For a map or an unmap, which either reads or writes: the bytes.
+    pub(crate) fn range(&self) -> Range<u64> {
+        if self.reads.is_empty() { self.writes.clone() } else { self.reads.clone() }
+    }
+
+    /// The traced launch and its object, if that launch is this very `command`.
+    pub(crate) fn own_accesses(&self, command: &Command) -> Option<(u32, ObjectId)> {
+        self.traced.filter(|&(launch, _)| command.tracing == Tracing::Traced(launch as usize))
     }
 
     /// The traced accesses that stand for it.

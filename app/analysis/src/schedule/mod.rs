@@ -6,6 +6,7 @@ mod dependencies;
 mod edge;
 mod effect;
 mod find_effects;
+pub mod flags;
 pub mod load;
 pub mod names;
 mod order;
@@ -14,6 +15,7 @@ mod per_command;
 mod ranges;
 mod repeats;
 mod traces;
+pub mod unwritten;
 
 pub use commands::Schedule;
 pub use dependencies::{Dependencies, MOST_LIVE, Unordered};

@@ -6,6 +6,8 @@ use foldhash::HashMap;
 use lanescope_trace::timeline::{Command, CommandKind, MemoryKind};
 use lanescope_trace::{Launch, Timeline};
 
+use crate::{Witness, words};
+
 /// Programs do not name their memories, so each goes by the first argument that it was.
 pub fn of_memories(timeline: &Timeline, launches: &[Arc<Launch>]) -> Vec<String> {
     let signatures: HashMap<_, _> =
@@ -39,4 +41,12 @@ pub fn of_command(command: &Command) -> String {
         CommandKind::Migrate => "a migration".to_owned(),
         kind => format!("a {kind}"),
     }
+}
+
+/// "`out[3]` at scale.cl:7".
+pub fn of_access(launch: &Launch, witness: Witness) -> String {
+    let site = witness.site(launch);
+    let image = site.image.and_then(|image| launch.object(image)).map(|image| image.name.clone());
+    let what = image.unwrap_or_else(|| words::element(launch, witness.address(launch)));
+    format!("`{what}` at {}", words::place(launch, site.at))
 }

@@ -6,11 +6,14 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use lanescope_trace::{Geometry, IndexSpace, Launch, ObjectId, Op, Role};
+use lanescope_trace::{
+    Access, Address, Geometry, IndexSpace, Launch, ObjectId, Op, Role, SiteKind, Step,
+};
 use rayon::prelude::*;
 
 use super::effect::Effect;
 use super::ranges::{overlap, widen};
+use crate::Witness;
 use crate::footprint::{Footprints, writes};
 use crate::shadow::Shadow;
 
@@ -193,6 +196,41 @@ impl<'a> Traces<'a> {
         &self.all[index as usize].reach[usize::from(object.0)]
     }
 
+    pub fn footprints(&self, index: u32) -> &Footprints<'a> {
+        &self.all[index as usize].footprints
+    }
+
+    /// The first access to a buffer that writes it, or else the first that reads it.
+    pub fn first_access(&self, index: u32, object: ObjectId, is_write: bool) -> Option<Witness> {
+        let Reach { reads, writes: written } = self.reach(index, object);
+        let launch = Some(self.launch(index))
+            .filter(|_| !if is_write { written } else { reads }.is_empty())?;
+        let is_wanted = |&own: &Access| {
+            if is_write { writes(own) } else { own.op != Op::Store && own.role != Role::Overwrite }
+        };
+        first_step(launch, |step| {
+            launch.site(step.site).access().filter(is_wanted)?;
+            launch
+                .steps
+                .values(step)
+                .find(|&(_, value)| Address(value).object() == object)
+                .map(|(item, _)| item)
+        })
+    }
+
+    pub fn first_image_access(&self, index: u32, image: ObjectId, op: Op) -> Option<Witness> {
+        let launch = self.launch(index);
+        let is_wanted = |site: &lanescope_trace::Site| {
+            site.image == Some(image) && matches!(site.kind, SiteKind::Image(own, _) if own == op)
+        };
+        launch.sites.iter().find(|site| is_wanted(site))?;
+        first_step(launch, |step| {
+            is_wanted(launch.site(step.site))
+                .then(|| launch.steps.values(step).next())?
+                .map(|(item, _)| item)
+        })
+    }
+
     pub fn is_exhausted(&self) -> bool {
         self.spent.get() > BUDGET
     }
@@ -237,6 +275,15 @@ impl<'a> Traces<'a> {
         self.shared.borrow_mut().insert(key, shared);
         Some(shared)
     }
+}
+
+/// The first step at which `item` finds one.
+fn first_step(launch: &Launch, item: impl Fn(Step) -> Option<usize>) -> Option<Witness> {
+    launch.steps.groups().iter().find_map(|group| {
+        launch.steps.of(group).find_map(|(index, step)| {
+            Some(Witness { group: group.index, step: index, item: item(step)? })
+        })
+    })
 }
 
 /// The later object starts `distance` bytes after the earlier one.

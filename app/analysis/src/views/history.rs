@@ -102,5 +102,5 @@ impl Stops {
 
 pub(super) fn barriers(launch: &Launch, group: &Group) -> Vec<usize> {
     let kinds = launch.steps.of(group).map(|(_, step)| launch.site(step.site).kind).enumerate();
-    kinds.filter(|(_, kind)| matches!(kind, SiteKind::Barrier(_))).map(|(step, _)| step).collect()
+    kinds.filter(|(_, kind)| matches!(kind, SiteKind::Barrier(own) if *own != lanescope_trace::BarrierKind::Fence)).map(|(step, _)| step).collect()
 }

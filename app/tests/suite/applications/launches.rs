@@ -44,7 +44,7 @@ fn buffers_that_overlap_still_do() {
     let (_, launch) = replayed("aliases");
     let expected = (0..64).map(|i| 1000 + i).chain((0..64).map(|i| 64 + i + 1000 + i));
     assert_eq!(launch["outputs"]["out"], checksum(expected));
-    assert_says(&launch["caveats"].to_string(), &["`out`, `same`, `tail` share memory"]);
+    assert_eq!(crate::support::bugs(&launch["findings"]), []);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod endings;
 mod launches;
 mod libraries;
+mod misuses;
 mod timelines;
 
 use lanescope_trace::{Timeline, Trace};

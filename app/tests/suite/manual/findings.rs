@@ -12,6 +12,8 @@ const LAUNCH: &str = "global = [1024]\nlocal = [64]\n[args]\nin = { len = 4096, 
 const LARGE_LAUNCH: &str = "global = [1048576]\nlocal = [256]\n[args]\nin = { len = 1049000, init = 'iota' }\nout = { len = 1048576 }";
 const LARGE: &str = "This example runs as 1,048,576 work-items in groups of 256.";
 
+const MADE_UP: &str = "This message has made-up figures.";
+
 const INTRODUCTION: &str = "<!-- `make docs` writes this page, from app/analysis/src/findings/kinds. -->
 
 # Findings
@@ -50,6 +52,15 @@ fn the_page_of_findings_is_current() {
                     let severity = if kind.is_bug() { "error" } else { "warning" };
                     let message = format!("{severity}[{kind}]: {}", message());
                     ("program", &mut in_programs, describe(entry, diff, &message))
+                }
+                Example::Described { diff, message } => {
+                    let severity = if kind.is_bug() { "error" } else { "warning" };
+                    let message = format!("{severity}[{kind}]: {}", message());
+                    (
+                        "kernel",
+                        &mut in_kernels,
+                        format!("{}\n{MADE_UP}\n", describe(entry, diff, &message)),
+                    )
                 }
                 other => panic!("this page cannot show {other:?}"),
             };

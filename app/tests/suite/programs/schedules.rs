@@ -29,7 +29,8 @@ fn dependent_commands_race_unless_something_orders_them() {
     let says =
         ["`make` on queue 0, which writes buffer 0", "`blur` on queue 1, which reads", "traced"];
     assert_says(message(&report["findings"][0]), &says);
-    check(&scratch, &[], &["dependent read beyond", "dependent event"]);
+    check(&scratch, &[], &["dependent event"]);
+    check(&scratch, &["uninitialized-read"], &["dependent read beyond"]);
 
     // From here on the signatures are enough, which spares the replays.
     let report = check(&scratch, &["race"], &["--timeline-only dependent typed"]);

@@ -242,8 +242,16 @@ pub fn at_line(launch: &Value, file: &str, line: u64, metric: &str) -> u64 {
     row.and_then(|row| row["metrics"][metric].as_u64()).unwrap_or(0)
 }
 
-pub const BUGS: [&str; 5] =
-    ["race", "out-of-bounds", "barrier-divergence", "uninitialized-read", "assertion"];
+pub const BUGS: [&str; 8] = [
+    "race",
+    "out-of-bounds",
+    "barrier-divergence",
+    "uninitialized-read",
+    "assertion",
+    "misaligned",
+    "undefined-behavior",
+    "endless-loop",
+];
 
 /// The kind and line of each bug among `findings`.
 pub fn bugs(findings: &Value) -> Vec<(&str, u64)> {

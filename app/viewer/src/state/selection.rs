@@ -158,6 +158,8 @@ impl Selection {
             self.apply(Choice::Event(witness), analysis);
             // If the two accesses differ in width, they overlap from the later start address on.
             let sides = [witness].into_iter().chain(finding.rival.map(|(_, rival)| rival));
+            // A check that has no step of its own is shown at the nearest one.
+            let sides = sides.filter(|_| witness.site(launch).at == finding.at);
             self.element = sides.filter_map(|side| Element::accessed_by(launch, side)).max();
         }
         self.filter.line = Some(finding.at.into());

@@ -59,12 +59,13 @@ pub fn write(program: &Program, parameters: &[Parameter], fuses: bool) -> Result
     {
         head += &format!("#pragma OPENCL EXTENSION cl_khr_int64_{part}_atomics : enable\n");
     }
-    head += "typedef long __cu_hidden;\n";
+    head += "typedef long __cu_hidden;\ntypedef uint __cu_block_fence;\n";
     for ty in ["char", "short", "int", "long", "float", "double"]
         .iter()
-        .filter(|ty| code.contains(&format!("any_{ty}")))
+        .filter(|ty| ["any", "packed"].iter().any(|kind| code.contains(&format!("{kind}_{ty}"))))
     {
         head += &format!("typedef {ty} __attribute__((may_alias)) any_{ty};\n");
+        head += &format!("typedef {ty} __attribute__((may_alias, aligned(1))) packed_{ty};\n");
     }
     head.extend(blocks.iter().map(|block| block.definition() + "\n"));
     head += &format!("{declarations}__kernel void {KERNEL}({signature}) {{\n");

@@ -91,7 +91,7 @@ impl Translate<Step, Atom> for Selector<'_> {
             Action::Offset { result, base, index, bytes } => {
                 self.offset(*result, base, index.as_ref(), *bytes, out)
             }
-            Action::Load { result, from, is_volatile } => {
+            Action::Load { result, from, is_volatile, is_packed } => {
                 let kind = self.program.variables[*result];
                 let value = match self.slot(from, 0) {
                     Some((variable, form)) => (Code::variable(variable), form),
@@ -99,7 +99,7 @@ impl Translate<Step, Atom> for Selector<'_> {
                         let loaded = self.temporary(kind.name());
                         self.access(
                             from,
-                            &scalar(kind, *is_volatile),
+                            &scalar(kind, *is_volatile, *is_packed),
                             Role::Operand,
                             out,
                             |place| (Some(loaded), place),
@@ -109,14 +109,14 @@ impl Translate<Step, Atom> for Selector<'_> {
                 };
                 self.assign(self.target(*result), value, out);
             }
-            Action::Store { value, to, is_volatile } => {
+            Action::Store { value, to, is_volatile, is_packed } => {
                 let kind = self.program.kind(value);
                 match (self.slot(to, 0), self.value(value)) {
                     (Some(slot), value) => self.assign(slot, value, out),
                     (None, (_, Form::Known)) => {}
                     (None, (code, form)) => self.store(
                         to,
-                        &scalar(kind, *is_volatile),
+                        &scalar(kind, *is_volatile, *is_packed),
                         form.convert(code, Form::in_memory(kind)),
                         out,
                     ),
@@ -134,8 +134,9 @@ impl Translate<Step, Atom> for Selector<'_> {
 }
 
 /// The type of an access. Like those of blocks, it may alias any other.
-fn scalar(kind: Kind, is_volatile: bool) -> String {
-    format!("{}any_{}", if is_volatile { "volatile " } else { "" }, kind.name())
+fn scalar(kind: Kind, is_volatile: bool, is_packed: bool) -> String {
+    let volatile = if is_volatile { "volatile " } else { "" };
+    format!("{volatile}{}_{}", if is_packed { "packed" } else { "any" }, kind.name())
 }
 
 impl<'a> Selector<'a> {

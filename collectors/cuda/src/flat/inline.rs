@@ -293,7 +293,7 @@ impl Frame<'_, '_> {
             return Ok(Atom::Function(function));
         }
         let result = self.variable(ty)?;
-        self.push(Action::Load { result, from, is_volatile }, out);
+        self.push(Action::Load { result, from, is_volatile, is_packed: align < ty.size() }, out);
         Ok(Atom::Variable(result))
     }
 
@@ -342,7 +342,15 @@ impl Frame<'_, '_> {
                         },
                         out,
                     ),
-                    false => self.push(Action::Store { value, to, is_volatile: *is_volatile }, out),
+                    false => self.push(
+                        Action::Store {
+                            value,
+                            to,
+                            is_volatile: *is_volatile,
+                            is_packed: *align < stored.ty.size(),
+                        },
+                        out,
+                    ),
                 }
                 return Ok(None);
             }

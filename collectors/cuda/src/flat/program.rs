@@ -167,11 +167,15 @@ pub enum Action {
         result: Variable,
         from: Atom,
         is_volatile: bool,
+        /// It may be less aligned than its type, as in a packed struct.
+        is_packed: bool,
     },
     Store {
         value: Atom,
         to: Atom,
         is_volatile: bool,
+        /// It may be less aligned than its type, as in a packed struct.
+        is_packed: bool,
     },
     Copy {
         to: Atom,

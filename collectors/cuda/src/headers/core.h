@@ -113,8 +113,8 @@ __device__ void __syncthreads() __CU_IS(meeting, "barrier(CLK_LOCAL_MEM_FENCE | 
 __device__ int __syncthreads_count(int) __CU_IS(meeting, "__cu_count_barrier($0)");
 __CU_INLINE int __syncthreads_or(int vote) { return __syncthreads_count(vote) != 0; }
 __CU_INLINE int __syncthreads_and(int vote) { return __syncthreads_count(!vote) == 0; }
-#define __CU_FENCE(name) __device__ void name() __CU_IS(effect, "mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)");
-__CU_FENCE(__threadfence) __CU_FENCE(__threadfence_block) __CU_FENCE(__threadfence_system)
+#define __CU_FENCE(name, cast) __device__ void name() __CU_IS(effect, "mem_fence(" cast "(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE))");
+__CU_FENCE(__threadfence, "") __CU_FENCE(__threadfence_block, "(__cu_block_fence)") __CU_FENCE(__threadfence_system, "")
 __CU_INLINE void __nanosleep(unsigned) {}
 
 #define __CU_LOAD(name) template <class T> __CU_INLINE T name(const T *from) { return *from; }

@@ -11,7 +11,7 @@ mod walker;
 
 use std::collections::HashMap;
 
-use lanescope_trace::{Site, SiteId};
+use lanescope_trace::{BranchKind, Feed, Site, SiteId, SiteKind};
 
 use crate::front::ast::Id;
 use crate::program::Program;
@@ -25,11 +25,16 @@ pub fn add_feeds(program: &Program, sites: &mut [Site], nodes: &[Id]) {
         by_node.entry(node).or_default().extend(site.access().map(|access| (id, access.op)));
     }
     let mut walker = Walker::new(program, &by_node);
+    let numbered = (0..).map(SiteId).zip(&*sites).zip(nodes);
+    let tests = numbered.filter(|((_, site), _)| site.kind == SiteKind::Branch(BranchKind::Loop));
+    walker.tests = tests.map(|((id, _), &node)| (node, id)).collect();
     for function in program.functions.iter().filter(|function| function.is_entry) {
         walker.state = State(function.params().map(|param| (param.id, Taints::new())).collect());
         walker.function(function);
     }
     for (store, feeds) in walker.feeds_by_store() {
+        let same_trip = |feed: &Feed| Some((feed.from, walker.same_trip(store, feed.from)?));
+        sites[store.index()].same_trip = feeds.iter().filter_map(same_trip).collect();
         sites[store.index()].feeds = Some(feeds);
     }
 }

@@ -13,6 +13,8 @@ pub enum Age {
     Earlier,
     /// The item already had the value when it last executed this store.
     HeldAtStore(SiteId),
+    /// The item already had the value when it passed this test of a loop.
+    HeldAtTest(SiteId),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,6 +83,20 @@ impl State {
                     taints.insert(Taint::Loaded { site, is_indirect, age: Age::Earlier });
                 }
             }
+        }
+    }
+
+    /// Notes that every value was already there at a loop's test.
+    pub fn note_held_at_test(&mut self, test: SiteId) {
+        for taints in self.0.values_mut() {
+            let held = |taint: &Taint| match *taint {
+                Taint::Loaded { site, is_indirect, age: Age::Latest | Age::Earlier } => {
+                    Some(Taint::Loaded { site, is_indirect, age: Age::HeldAtTest(test) })
+                }
+                _ => None,
+            };
+            let held = Vec::from_iter(taints.iter().filter_map(held));
+            taints.extend(held);
         }
     }
 

@@ -101,10 +101,13 @@ impl<'a> Walker<'a> {
     fn walk_loop(&mut self, node: &Node) {
         let parts = node.loop_parts();
         parts.start.into_iter().for_each(|start| drop(self.statement(start)));
+        let test_site =
+            parts.condition.and_then(|condition| self.tests.get(&condition.id).copied());
         let test = |this: &mut Self| {
             let Some(condition) = parts.condition else { return };
             let taints = as_indirect(&this.value(condition));
             this.state.add(node.id, taints);
+            test_site.into_iter().for_each(|site| this.state.note_held_at_test(site));
             let leaving = this.fork();
             this.jumps.push((Jump::Break, leaving));
         };
@@ -122,6 +125,7 @@ impl<'a> Walker<'a> {
             }
         };
         self.loops += 1;
+        self.enclosing_tests.extend(test_site);
         self.under_condition(node.id, &Taints::new(), |this| {
             this.catch_jumps(Jump::Break, |this| {
                 let mut top = State::default();
@@ -132,6 +136,7 @@ impl<'a> Walker<'a> {
                 }
             });
         });
+        self.enclosing_tests.pop_if(|_| test_site.is_some());
         self.loops -= 1;
     }
 

@@ -37,6 +37,11 @@ pub struct Walker<'a> {
     pub loops: usize,
     pub effort: usize,
     stored: BTreeMap<SiteId, Taints>,
+    /// The site of each loop's condition.
+    pub tests: HashMap<Id, SiteId>,
+    /// Those of the loops around the current node, outermost first.
+    pub enclosing_tests: Vec<SiteId>,
+    tests_around_stores: HashMap<SiteId, Vec<SiteId>>,
 }
 
 impl<'a> Walker<'a> {
@@ -54,6 +59,9 @@ impl<'a> Walker<'a> {
             loops: 0,
             effort: 0,
             stored: BTreeMap::new(),
+            tests: HashMap::new(),
+            enclosing_tests: Vec::new(),
+            tests_around_stores: HashMap::new(),
         }
     }
 
@@ -61,6 +69,21 @@ impl<'a> Walker<'a> {
     pub fn feeds_by_store(&self) -> impl Iterator<Item = (SiteId, Vec<Feed>)> {
         let known = self.stored.iter().filter(|_| !self.has_given_up());
         known.map(|(&store, taints)| (store, feeds(store, taints)))
+    }
+
+    /// The test of the innermost loop around the store that no value from this load gets past, on its way there.
+    pub fn same_trip(&self, store: SiteId, load: SiteId) -> Option<SiteId> {
+        let gets_past = |test, is_indirect| {
+            self.stored[&store].contains(&Taint::Loaded {
+                site: load,
+                is_indirect,
+                age: Age::HeldAtTest(test),
+            })
+        };
+        self.tests_around_stores[&store]
+            .iter()
+            .copied()
+            .rfind(|&test| !gets_past(test, false) && !gets_past(test, true))
     }
 
     pub fn has_given_up(&self) -> bool {
@@ -95,6 +118,7 @@ impl<'a> Walker<'a> {
     /// Notes that these taints reach the node's stores and atomics.
     fn store(&mut self, node: Id, taints: &Taints) {
         for store in self.sites_of(node, Op::Load) {
+            self.tests_around_stores.entry(store).or_insert_with(|| self.enclosing_tests.clone());
             let stored = self.stored.entry(store).or_default();
             stored.extend(taints);
             if self.loops > 0 || self.call.is_some() {

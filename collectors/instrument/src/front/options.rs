@@ -95,6 +95,11 @@ impl BuildOptions {
         self.others.iter().any(|word| relaxed.contains(&word.as_str()))
     }
 
+    /// Whether two builds of one kernel may round differently.
+    pub fn allow_other_rounding(&self) -> bool {
+        self.allow_approximations() || self.for_optimiser().next().is_some()
+    }
+
     /// The options that change macros or types.
     pub(crate) fn for_clang(&self) -> impl Iterator<Item = &str> {
         let known = ["-cl-fast-relaxed-math", "-cl-single-precision-constant"];

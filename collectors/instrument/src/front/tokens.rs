@@ -98,6 +98,14 @@ impl Tokens {
             .find(|&token| self.depth[token] <= self.depth[start] && self.text(token) == text)
     }
 
+    /// The comma or semicolon that ends the declaration of the variable with this name.
+    pub fn declarator_end(&self, name: usize) -> usize {
+        let ends = |&token: &usize| {
+            self.depth[token] <= self.depth[name] && [",", ";"].contains(&self.text(token))
+        };
+        (name..self.list.len()).find(ends).expect("a declaration ends")
+    }
+
     /// A span's text with the user's spacing, cut short if it is long.
     pub fn label(&self, span: Span) -> String {
         let mut label = String::new();

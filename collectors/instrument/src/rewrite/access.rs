@@ -2,8 +2,9 @@
 
 use lanescope_trace::{Op, Role};
 
+use super::components::swizzle;
 use super::facts::Facts;
-use super::hooks::{Footprint, hook_place, hook_pointer, new_hook};
+use super::hooks::{Footprint, alignment_of, hook_place, hook_pointer, new_hook};
 use super::operands::{Operand, unordered};
 use super::rewriter::Rewriter;
 use crate::Flow;
@@ -32,6 +33,10 @@ pub fn rewrite_access(rewriter: &mut Rewriter, place: &Node, ops: &[Op]) -> Flow
     let Components { base_place, chosen, mut indices, through_pointer } =
         split_components(rewriter, place, memory);
     let ty = facts.type_of(base_place);
+    let alignment = match ty.pointee().filter(|_| through_pointer) {
+        Some(to) => to.alignment(),
+        None => alignment_of(facts, base_place),
+    };
     let ty = ty.pointee().filter(|_| through_pointer).map_or(&ty, |to| &to.ty);
     let footprint = match (chosen, ty) {
         (Some(chosen), Type::Vector(scalar, _)) => {
@@ -49,7 +54,7 @@ pub fn rewrite_access(rewriter: &mut Rewriter, place: &Node, ops: &[Op]) -> Flow
     rewriter.out.needs.widest = rewriter.out.needs.widest.max(ty.size());
     indices.push(rewriter.operand(|rewriter| {
         let operands = rewriter.expression(base_place);
-        let hook = new_hook(rewriter, place, memory, ops, footprint);
+        let hook = new_hook(rewriter, place, memory, ops, Footprint { alignment, ..footprint });
         if through_pointer {
             hook_pointer(rewriter, base_place, &hook);
         } else {
@@ -118,27 +123,5 @@ fn memory_of(facts: &Facts, place: &Node) -> Memory {
 
 /// The vector, or pointer to one, that `node` picks components from.
 fn vector_base<'n>(facts: &Facts, node: &'n Node) -> Option<&'n Node> {
-    let base = node.inner.first()?;
-    let indexed =
-        node.is(Kind::ArraySubscriptExpr) && matches!(facts.type_of(base), Type::Vector(..));
-    (indexed || node.is(Kind::ExtVectorElementExpr)).then_some(base)
-}
-
-/// The components that an accessor picks from a vector. A 3-vector's halves are a 4-vector's.
-fn swizzle(accessor: &str, width: usize) -> Vec<usize> {
-    let all = 0..width.next_power_of_two();
-    match accessor {
-        "lo" => (0..all.end / 2).collect(),
-        "hi" => (all.end / 2..all.end).collect(),
-        "even" => all.step_by(2).collect(),
-        "odd" => all.skip(1).step_by(2).collect(),
-        _ => match accessor.strip_prefix(['s', 'S']) {
-            Some(digits) => {
-                digits.chars().filter_map(|digit| Some(digit.to_digit(16)? as usize)).collect()
-            }
-            None => {
-                accessor.chars().filter_map(|letter| Some("xyzwrgba".find(letter)? % 4)).collect()
-            }
-        },
-    }
+    facts.is_component(node).then(|| &node.inner[0])
 }

@@ -4,6 +4,7 @@ use lanescope_trace::{BarrierKind, SiteKind};
 
 use super::edits::original;
 use super::operands::unordered;
+use super::ordering::order_of;
 use super::rewriter::Rewriter;
 use crate::Flow;
 use crate::front::ast::Node;
@@ -15,12 +16,13 @@ pub const BOTH_FENCES: &str = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
 /// argument, the flags.
 pub fn barrier_hook(rewriter: &mut Rewriter, node: &Node, kind: BarrierKind) -> (Flow, String) {
     let probe = rewriter.out.probes.add();
-    let site = Some(rewriter.site(SiteKind::Barrier(kind), node));
+    let site = rewriter.site(SiteKind::Barrier(kind), node);
+    rewriter.out.sites.get_mut(site).order = order_of(rewriter.facts, node);
     let hook = match kind {
         BarrierKind::SubGroup => format!("__ls_fence(__ls, {}, get_sub_group_id(), ", probe.0),
         _ => format!("__ls_barrier(__ls, {}, ", probe.0),
     };
-    (Flow::value(probe, site), hook)
+    (Flow::value(probe, Some(site)), hook)
 }
 
 pub fn rewrite_barrier(rewriter: &mut Rewriter, node: &Node, kind: BarrierKind) -> Flow {

@@ -60,11 +60,7 @@ pub fn hoist_local(facts: &Facts, out: &mut Output, variable: &Node) -> String {
     for token in uses.map(|node| node.span.first).chain([variable.name_token]) {
         out.edits.replace(token, format!("(*{own})"));
     }
-    let end = [",", ";"]
-        .into_iter()
-        .filter_map(|end| facts.tokens.next(variable.name_token, end))
-        .min()
-        .expect("a declaration ends");
+    let end = facts.tokens.declarator_end(variable.name_token);
     let offset = out.needs.hoisted;
     out.needs.hoisted += (declared.ty.size() + 1).next_multiple_of(abi::PADDING);
     out.edits.wrap(

@@ -3,15 +3,20 @@
 use lanescope_trace::{BarrierKind, Op, Role};
 
 use super::barriers::{BOTH_FENCES, barrier_hook, rewrite_barrier, rewrite_collective};
+use super::checks::private_variables;
 use super::hooks::{Footprint, hook_pointer, new_hook};
 use super::operands::{final_site, unordered};
+use super::ordering::{order_of, record_swap, rewrite_fence};
 use super::origins::{ObjectCode, shadowed_params};
 use super::rewriter::Rewriter;
 use super::warps::{is_meeting, rewrite_meeting};
-use super::wrappers::{rewrite_async_copy, rewrite_image_access, rewrite_vector_access};
+use super::wrappers::{
+    rewrite_async_copy, rewrite_copy_wait, rewrite_image_access, rewrite_vector_access,
+};
 use crate::Flow;
 use crate::builtin::{Builtin, may_need_constants};
 use crate::front::ast::{Kind, Node};
+use crate::front::types::Qualified;
 
 pub fn rewrite_call(rewriter: &mut Rewriter, node: &Node) -> Flow {
     let facts = rewriter.facts;
@@ -45,6 +50,11 @@ pub fn rewrite_call(rewriter: &mut Rewriter, node: &Node) -> Flow {
             rewriter.out.edits.precede(node.span, &format!("{hook}{BOTH_FENCES})"));
             Flow::sequence([arrival, arguments])
         }
+        Builtin::Fence => rewrite_fence(rewriter, node),
+        Builtin::Collective(BarrierKind::CopyWait) if rewriter.settings.plan.owns_events => {
+            rewrite_copy_wait(rewriter, node)
+        }
+        Builtin::Copy if rewriter.settings.plan.owns_events => rewrite_async_copy(rewriter, node),
         Builtin::Collective(kind) => {
             rewrite_collective(rewriter, node, kind, |rewriter| rewriter.operands(arguments))
         }
@@ -108,7 +118,9 @@ fn rewrite_helper_call(rewriter: &mut Rewriter, node: &Node, index: usize) -> Fl
         first.extend(setup);
         extra += &format!(", {id}");
     }
-    rewriter.out.edits.extend_list(facts.tokens, node.open_bracket(), &extra);
+    let (private, setups) = private_variables::arguments(rewriter, node, callee);
+    first.extend(setups);
+    rewriter.out.edits.extend_list(facts.tokens, node.open_bracket(), &(extra + &private));
     if !first.is_empty() {
         rewriter.out.edits.precede(node.span, &first.join(", "));
     }
@@ -118,6 +130,7 @@ fn rewrite_helper_call(rewriter: &mut Rewriter, node: &Node, index: usize) -> Fl
 /// Atomics, and maths functions with a second result.
 fn rewrite_pointer_arguments(rewriter: &mut Rewriter, node: &Node, op: Op, role: Role) -> Flow {
     let mut last = None;
+    let mut is_recorded = false;
     let operands = node.inner[1..].iter().enumerate().map(|(position, argument)| {
         rewriter.operand(|rewriter| {
             let flow = rewriter.expression(argument);
@@ -127,13 +140,21 @@ fn rewrite_pointer_arguments(rewriter: &mut Rewriter, node: &Node, op: Op, role:
             // The second pointer of a compare-exchange leads to the expected value.
             let (op, role) =
                 if op == Op::Atomic && position > 0 { (Op::Load, Role::Plain) } else { (op, role) };
-            let hook =
-                new_hook(rewriter, node, memory, &[op], Footprint::whole(bytes.max(1), role));
+            let alignment =
+                rewriter.facts.type_of(pointer).pointee().map_or(1, Qualified::alignment);
+            let footprint = Footprint { alignment, ..Footprint::whole(bytes.max(1), role) };
+            let hook = new_hook(rewriter, node, memory, &[op], footprint);
+            if let (Op::Atomic, Flow::Access { sites, .. }) = (op, &hook.flow) {
+                let order = order_of(rewriter.facts, node);
+                sites.iter().for_each(|&site| rewriter.out.sites.get_mut(site).order = order);
+                is_recorded = true;
+            }
             hook_pointer(rewriter, pointer, &hook);
             last = last.or(final_site(&hook.flow));
             Flow::sequence([flow, hook.flow])
         })
     });
     let operands = operands.collect();
-    unordered(operands, last)
+    let swap = (is_recorded && role == Role::CompareExchange).then(|| record_swap(rewriter, node));
+    Flow::sequence([unordered(operands, last)].into_iter().chain(swap))
 }

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 
 use lanescope_trace::Location;
 
+use super::uses::Parents;
 use super::{constants, expected_values};
-use crate::front::ast::{CastKind, Id, Node};
+use crate::front::ast::{CastKind, Id, Kind, Node};
 use crate::front::tokens::{Span, Tokens};
 use crate::front::types::{Memory, Type, Types};
 use crate::objects::Objects;
@@ -17,6 +18,7 @@ pub struct Facts<'a> {
     pub objects: &'a Objects,
     pub function: &'a Function<'a>,
     pub types: &'a Types,
+    pub parents: Parents<'a>,
     /// A variable may hide a type of the same name.
     variable_names: HashSet<&'a str>,
     /// The variables that array sizes, case labels and immediate operands depend on.
@@ -35,6 +37,7 @@ impl<'a> Facts<'a> {
             objects,
             function,
             types,
+            parents: Parents::new(function.body),
             variable_names: variables.map(|node| &*node.name).collect(),
             constants: constants::required_constants(function, types, program.tokens),
             expected_values: expected_values::spans(program, function),
@@ -71,6 +74,18 @@ impl<'a> Facts<'a> {
             .split([' ', '*'])
             .any(|word| self.variable_names.contains(word) || word.starts_with("__ls"));
         (!hidden && !name.contains(['(', '['])).then(|| name.to_owned())
+    }
+
+    /// Whether [`Self::value_type`] is valid for a struct.
+    pub fn is_named_at_top(&self, node: &Node) -> bool {
+        self.written_type(node).is_some() && self.program.types.of(node).ty == self.type_of(node)
+    }
+
+    /// Whether the node picks components from a vector, or from one that a pointer leads to.
+    pub fn is_component(&self, node: &Node) -> bool {
+        node.is(Kind::ExtVectorElementExpr)
+            || node.is(Kind::ArraySubscriptExpr)
+                && matches!(self.type_of(&node.inner[0]), Type::Vector(..))
     }
 
     /// The address space that a pointer points into. `None` if the node is no pointer.

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::attributes;
 use super::bounds::register_arguments;
+use super::checks::{check_expression, private_variables};
 use super::expressions::rewrite_expression;
 use super::facts::Facts;
 use super::jumps::Jumps;
@@ -13,7 +14,9 @@ use super::predication::{Frame, predicate_function};
 use super::rewriter::{Dispatch, Rewriter, Settings};
 use super::scopes::Scopes;
 use super::statements::rewrite_statement;
+use super::unset_flows::UnsetFlows;
 use super::warps::needs_board;
+use crate::checks::private::PrivatePlan;
 use crate::context::Context;
 use crate::front::ast::{Kind, Node};
 use crate::front::tokens::Span;
@@ -46,7 +49,9 @@ impl Dispatch for ByKind {
     }
 
     fn expression(&self, rewriter: &mut Rewriter, node: &Node) -> Flow {
-        rewrite_expression(rewriter, node)
+        let flow = rewrite_expression(rewriter, node);
+        check_expression(rewriter, node);
+        flow
     }
 }
 
@@ -65,22 +70,28 @@ pub fn rewrite_function(
         settings,
         facts,
         origins: Origins::new(facts, returned_params),
+        unset: UnsetFlows::new(
+            facts,
+            settings.plan,
+            &settings.plan.bindings.within[out.flows.len()],
+        ),
         jumps: Jumps::new(out.label_count),
         scopes: Scopes::new(context),
         out,
     };
+    let private_params = private_variables::declare_all(&mut rewriter);
     rewrite_body(&mut rewriter);
     let Rewriter { mut origins, out, .. } = rewriter;
     let returned_param = origins.returned_param();
     origins.add_needs(&mut out.needs);
-    patch_unevaluated_calls(facts, out);
+    patch_unevaluated_calls(facts, &settings.plan.private, out);
     let mut frame =
         if settings.is_predicated { predicate_function(facts, out) } else { Frame::default() };
     if needs_board(facts.program, settings.is_predicated) {
         frame.prologue += " __ls_DECLARE_WARPS;";
         frame.epilogue += WARPS_EPILOGUE;
     }
-    rewrite_frame(facts, settings.target, &origins, frame, out);
+    rewrite_frame(facts, settings.target, &origins, &private_params, frame, out);
     returned_param
 }
 
@@ -103,6 +114,7 @@ fn rewrite_frame(
     facts: &Facts,
     target: &Target,
     origins: &Origins,
+    private_params: &str,
     frame: Frame,
     out: &mut Output,
 ) {
@@ -118,7 +130,7 @@ fn rewrite_frame(
     } else {
         attributes::drop_untrue(function, &mut out.edits);
         attributes::keep_definition(function, facts.tokens, &mut out.edits);
-        format!("__ls_self __ls{}", origins.shadow_params())
+        format!("__ls_self __ls{}{private_params}", origins.shadow_params())
     };
     for declaration in &function.declarations {
         let open = (declaration.name_token..).find(|&token| facts.tokens.text(token) == "(");
@@ -136,7 +148,7 @@ fn rewrite_frame(
 
 /// Adds the new arguments to calls inside `sizeof` and `typeof`. They emit nothing, but must still
 /// match the new signatures.
-fn patch_unevaluated_calls(facts: &Facts, out: &mut Output) {
+fn patch_unevaluated_calls(facts: &Facts, plan: &PrivatePlan, out: &mut Output) {
     let span = facts.function.body.span;
     let body = facts.function.body;
     // The tree tells overloads apart, but lacks the calls in types.
@@ -155,7 +167,8 @@ fn patch_unevaluated_calls(facts: &Facts, out: &mut Output) {
             && !out.edits.is_replaced(facts.tokens.closing_bracket(open))
         {
             let unknown = ", __ls_UNKNOWN".repeat(shadowed_params(facts.program, callee).count());
-            out.edits.extend_list(facts.tokens, open, &format!("__ls{unknown}"));
+            let private = private_variables::unevaluated_arguments(plan, callee);
+            out.edits.extend_list(facts.tokens, open, &format!("__ls{unknown}{private}"));
         }
     }
 }

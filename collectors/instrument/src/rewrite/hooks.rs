@@ -1,13 +1,13 @@
 //! The call of the runtime that records an address and checks its bounds.
 
-use lanescope_trace::{Access, Op, Role, SiteKind, Space};
+use lanescope_trace::{Access, FaultKind, Op, Role, SiteKind, Space};
 
 use super::facts::Facts;
 use super::origins::{ObjectCode, Origin};
 use super::rewriter::Rewriter;
 use crate::front::ast::{Kind, Node};
 use crate::front::types::{Memory, Type};
-use crate::{Categories, Flow, Probe};
+use crate::{Categories, Flow, Probe, abi};
 
 /// The bytes that an access touches, relative to a pointer.
 #[derive(Clone, Copy)]
@@ -16,11 +16,13 @@ pub struct Footprint {
     pub span: usize,
     pub components: u16,
     pub role: Role,
+    /// What the pointer must be a multiple of.
+    pub alignment: usize,
 }
 
 impl Footprint {
     pub fn whole(span: usize, role: Role) -> Self {
-        Self { offset: 0, span, components: 1, role }
+        Self { offset: 0, span, components: 1, role, alignment: 1 }
     }
 
     pub fn of_components(indices: &[usize], component_bytes: usize) -> Self {
@@ -33,6 +35,7 @@ impl Footprint {
             span: spanned * component_bytes,
             components: if mask.count_ones() as usize == spanned { 1 } else { mask },
             role: Role::Plain,
+            alignment: 1,
         }
     }
 }
@@ -86,7 +89,7 @@ pub fn new_hook(
     ops: &[Op],
     footprint: Footprint,
 ) -> Hook {
-    let Footprint { offset, span, components, role } = footprint;
+    let Footprint { offset, span, components, role, alignment } = footprint;
     let probe = rewriter.out.probes.add_access(memory);
     let writes = ops != [Op::Load];
     let Recording { recorded, forced } = decide_recording(
@@ -106,17 +109,32 @@ pub fn new_hook(
         flow = Flow::Access { probe, sites, forced };
     }
     // The bits say that it is recorded, that it writes, and that it reads.
-    let mode = u8::from(recorded) | u8::from(writes) << 1 | u8::from(ops != [Op::Store]) << 2;
+    let mut mode =
+        usize::from(recorded) | usize::from(writes) << 1 | usize::from(ops != [Op::Store]) << 2;
+    if alignment > 1 && rewriter.settings.plan.widest_cast > 1 {
+        let alignment = alignment.min(abi::PADDING) as u32;
+        let check = rewriter.check(FaultKind::Misaligned { alignment, offset: 0 }, node);
+        rewriter.out.needs.alignments = true;
+        mode |= check << 8 | (alignment.ilog2() as usize) << 5;
+    }
     let head = format!("__ls_{}_access(__ls, {}, {mode}", memory.name(), probe.0);
     Hook { flow, head, tail: format!("{offset}, {span}") }
 }
 
+/// Code for a pointer's type.
+pub fn pointer_cast(rewriter: &Rewriter, pointer: &Node) -> String {
+    let written = rewriter.facts.written_type(pointer);
+    written.unwrap_or_else(|| format!("__typeof__(&*({}))", rendered(rewriter, pointer)))
+}
+
+/// What the address of a place must be a multiple of.
+pub fn alignment_of(facts: &Facts, place: &Node) -> usize {
+    if is_in_packed(facts, place) { 1 } else { facts.types.of(place).alignment() }
+}
+
 /// Sends the pointer expression `pointer` through the hook.
 pub fn hook_pointer(rewriter: &mut Rewriter, pointer: &Node, hook: &Hook) {
-    let cast = rewriter
-        .facts
-        .written_type(pointer)
-        .unwrap_or_else(|| format!("__typeof__(&*({}))", rendered(rewriter, pointer)));
+    let cast = pointer_cast(rewriter, pointer);
     let origin = rewriter.origins.of_pointer(pointer);
     let (open, close) = text_around_pointer(rewriter, origin, hook);
     rewriter.wrap(pointer, format!("(({cast}){open}("), format!("){close})"));
@@ -124,10 +142,15 @@ pub fn hook_pointer(rewriter: &mut Rewriter, pointer: &Node, hook: &Hook) {
 
 /// Sends the address of `place` through the hook.
 pub fn hook_place(rewriter: &mut Rewriter, place: &Node, hook: &Hook) {
-    let facts = rewriter.facts;
-    let declared = facts.types.of(place);
     let origin = rewriter.origins.of_place(place);
     let (open, close) = text_around_pointer(rewriter, origin, hook);
+    wrap_place(rewriter, place, &open, close);
+}
+
+/// Makes the place the one that a call returns, which is given the place's address between `open` and `close`.
+pub fn wrap_place(rewriter: &mut Rewriter, place: &Node, open: &str, close: &str) {
+    let facts = rewriter.facts;
+    let declared = facts.types.of(place);
     let space = declared.memory.qualifier();
     if let Some(ty) = declared.ty.spell().filter(|_| is_in_packed(facts, place)) {
         // A plain pointer would promise an alignment that the member lacks.

@@ -9,7 +9,7 @@ use crate::objects::Objects;
 use crate::program::Program;
 use crate::{Error, Lowering, uniformity};
 
-/// What predication needs of `runtime.cl`.
+/// What predication needs of the runtime.
 const WAITING: &str = "
 typedef struct { uint wait; } __ls_state;
 #define __ls_resume(self, label) ((self)->wait = (self)->wait == (label) ? 0 : (self)->wait)

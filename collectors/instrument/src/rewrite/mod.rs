@@ -3,13 +3,16 @@
 //! Expressions are wrapped, and never split into temporaries: that would change how the driver fuses
 //! floating-point operations.
 //!
-//! A *place* is an lvalue. A *hook* is a call of `runtime.cl`. A *helper* is a function of the
+//! A *place* is an lvalue. A *hook* is a call of the runtime. A *helper* is a function of the
 //! user's that the host does not launch. Each group of modules below uses only those above it.
 
 // What is known before the walk.
+mod components;
 mod constants;
 mod expected_values;
 mod facts;
+mod unset_flows;
+mod uses;
 
 // What the walk builds up or keeps track of, and `Rewriter`, which holds all of that.
 mod declarations;
@@ -31,9 +34,11 @@ mod barriers;
 mod bounds;
 mod branches;
 mod calls;
+mod checks;
 mod expressions;
 mod hooks;
 mod markers;
+mod ordering;
 mod statements;
 mod values;
 mod warps;

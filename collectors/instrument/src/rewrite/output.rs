@@ -6,14 +6,15 @@ use super::probes::Probes;
 use super::problems::Problems;
 use super::scopes::Phases;
 use super::sites::Sites;
-use crate::Flow;
 use crate::runtime::Needs;
+use crate::{Checks, Flow};
 
 #[derive(Default)]
 pub struct Output {
     pub edits: Edits,
     pub declarations: Declarations,
     pub probes: Probes,
+    pub checks: Checks,
     pub sites: Sites,
     pub phases: Phases,
     pub problems: Problems,

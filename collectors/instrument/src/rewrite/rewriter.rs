@@ -1,6 +1,6 @@
 //! The state of the walk through one function. The rules for each construct take it as an argument.
 
-use lanescope_trace::{GapReason, Site, SiteId, SiteKind};
+use lanescope_trace::{Fault, FaultKind, GapReason, Site, SiteId, SiteKind};
 
 use super::facts::Facts;
 use super::jumps::Jumps;
@@ -8,6 +8,8 @@ use super::operands::{Operand, unordered};
 use super::origins::{ObjectCode, Origins};
 use super::output::Output;
 use super::scopes::Scopes;
+use super::unset_flows::UnsetFlows;
+use crate::checks::plan::Plan;
 use crate::front::ast::Node;
 use crate::{Flow, Focus, Target};
 
@@ -16,6 +18,7 @@ use crate::{Flow, Focus, Target};
 pub struct Settings<'a> {
     pub focus: &'a Focus,
     pub target: &'a Target,
+    pub plan: &'a Plan<'a>,
     /// Whether the program goes through [`super::predication`].
     pub is_predicated: bool,
 }
@@ -32,6 +35,7 @@ pub struct Rewriter<'a> {
     pub settings: Settings<'a>,
     pub facts: &'a Facts<'a>,
     pub origins: Origins<'a>,
+    pub unset: UnsetFlows,
     pub jumps: Jumps,
     pub scopes: Scopes,
     pub out: &'a mut Output,
@@ -74,6 +78,23 @@ impl Rewriter<'_> {
         let mut site = Site::new(kind, self.facts.at(node), length, text);
         site.allowed = self.scopes.context().allowed.clone();
         self.out.sites.add(site, node)
+    }
+
+    /// Adds a check whose fault is reported at this node, and returns its number.
+    pub fn check(&mut self, kind: FaultKind, node: &Node) -> usize {
+        let length = self.facts.program.source.length(node.span);
+        let mut fault =
+            Fault::new(kind, self.facts.at(node), length, self.facts.tokens.label(node.span));
+        fault.allowed = self.scopes.context().allowed.clone();
+        self.out.checks.add(fault)
+    }
+
+    /// Sends a scalar or a vector through the runtime's function of this `family` for its type.
+    pub fn pass_through(&mut self, value: &Node, family: &str, arguments: &[String]) {
+        if let Some((scalar, count)) = self.facts.type_of(value).numbers() {
+            let function = self.out.needs.typed_function(family, scalar, count, arguments.len());
+            self.wrap(value, format!("{function}(__ls, {}, (", arguments.join(", ")), "))");
+        }
     }
 
     /// Code for the id of the object that a pointer leads into.

@@ -25,6 +25,10 @@ impl Sites {
         SiteId(self.list.len() as u32 - 1)
     }
 
+    pub fn get_mut(&mut self, site: SiteId) -> &mut Site {
+        &mut self.list[site.index()]
+    }
+
     pub fn is_store(&self, site: SiteId) -> bool {
         self.list[site.index()].access().is_some_and(|access| access.op == Op::Store)
     }

@@ -3,6 +3,7 @@
 use super::assembly::rewrite_assembly;
 use super::bounds::{hoist_local, register_variable};
 use super::branches::{rewrite_if, rewrite_loop, rewrite_switch};
+use super::checks::{endless, private_variables};
 use super::markers::rewrite_marker;
 use super::rewriter::Rewriter;
 use crate::Flow;
@@ -31,7 +32,11 @@ fn rewrite_unannotated(rewriter: &mut Rewriter, node: &Node) -> Flow {
         Kind::CompoundStmt => rewrite_block(rewriter, node),
         Kind::DeclStmt => rewrite_declarations(rewriter, node),
         Kind::IfStmt => rewrite_if(rewriter, node),
-        Kind::ForStmt | Kind::WhileStmt | Kind::DoStmt => rewrite_loop(rewriter, node),
+        Kind::ForStmt | Kind::WhileStmt | Kind::DoStmt => {
+            let flow = rewrite_loop(rewriter, node);
+            endless::limit_loop(rewriter, node);
+            flow
+        }
         Kind::SwitchStmt => rewrite_switch(rewriter, node),
         Kind::AttributedStmt => rewriter.statement(node.last()),
         Kind::LabelStmt | Kind::CaseStmt | Kind::DefaultStmt => {
@@ -42,7 +47,10 @@ fn rewrite_unannotated(rewriter: &mut Rewriter, node: &Node) -> Flow {
             });
             Flow::sequence([Flow::Label(label), rewriter.statement(node.last())])
         }
-        Kind::GotoStmt => Flow::Jump(rewriter.jumps.label_of(node.label)),
+        Kind::GotoStmt => {
+            endless::limit_goto(rewriter, node);
+            Flow::Jump(rewriter.jumps.label_of(node.label))
+        }
         Kind::BreakStmt => Flow::Jump(rewriter.jumps.break_label()),
         Kind::ContinueStmt => Flow::Jump(rewriter.jumps.continue_label()),
         Kind::ReturnStmt => rewrite_return(rewriter, node),
@@ -70,12 +78,15 @@ fn rewrite_declarations(rewriter: &mut Rewriter, node: &Node) -> Flow {
     Flow::sequence(variables().map(|variable| {
         let at_run_time = facts.types.of(variable).memory == Memory::Private
             && !facts.must_stay_constant(variable);
-        let Some(initializer) = variable.initializer().filter(|_| at_run_time) else {
-            return Flow::NOTHING;
-        };
-        let flow = rewriter.expression(initializer);
-        rewriter.origins.track_initializer(variable, initializer, &mut rewriter.out.edits);
-        flow
+        let flow = variable.initializer().filter(|_| at_run_time).map(|initializer| {
+            let flow = rewriter.expression(initializer);
+            rewriter.origins.track_initializer(variable, initializer, &mut rewriter.out.edits);
+            flow
+        });
+        if at_run_time {
+            private_variables::declare(rewriter, node, variable);
+        }
+        flow.unwrap_or(Flow::NOTHING)
     }))
 }
 

@@ -13,6 +13,7 @@ use super::rewriter::Settings;
 use super::warps::has_exchanges;
 use crate::abi::{self, Control};
 use crate::address_inputs::AddressInputs;
+use crate::checks::plan::Plan;
 use crate::front::ast::{Kind, Node};
 use crate::front::tokens::Span;
 use crate::objects::Objects;
@@ -27,9 +28,13 @@ pub fn instrument(
 ) -> Result<Instrumented, Error> {
     let start = Instant::now();
     let objects = Objects::new(program)?;
-    let is_predicated = !uniformity::barriers_are_uniform(program);
+    let has_barrier = program.functions.iter().any(|function| program.has_barrier(function.body));
+    let is_predicated =
+        has_barrier && target.loop_limit.is_some() || !uniformity::barriers_are_uniform(program);
+    let plan = &Plan::new(program);
     tracing::debug!(is_predicated, ?target, ?focus, "instrumenting");
-    let mut out = rewrite_functions(program, &objects, Settings { focus, target, is_predicated });
+    let mut out =
+        rewrite_functions(program, &objects, Settings { focus, target, plan, is_predicated });
     add_record_gaps(program, &mut out);
     let gaps = out.problems.finish()?;
     check_limits(out.probes.count(), &out.needs)?;
@@ -43,6 +48,8 @@ pub fn instrument(
         sink_bytes: out.needs.widest.max(1).next_multiple_of(128),
         probes: out.probes.count(),
         objects: objects.count,
+        checks: out.checks.count(),
+        limited_items: target.loop_limit.map_or(0, |limit| limit.items),
     };
     let lowering = program.source.lowering.as_ref();
     let source = runtime::source(&out.needs, control, is_predicated, target)
@@ -67,6 +74,7 @@ pub fn instrument(
         unrecorded: out.probes.unrecorded,
         loops: out.probes.loops,
         exchanges: out.probes.exchanges,
+        checks: out.checks,
         control,
     };
     tracing::info!("instrumented {} sites in {:.0?}", instrumented.sites.len(), start.elapsed());

@@ -1,8 +1,10 @@
 //! Built-ins whose accesses depend on several arguments at once. Each call goes to a wrapper
 //! function that is made for it, in which the arguments have names.
 
-use lanescope_trace::{Access, Op, Role, Scalar, SiteKind, Space};
+use lanescope_trace::{Access, BarrierKind, FaultKind, Op, Role, Scalar, SiteKind, Space};
 
+use super::checks::private_accesses::PrivateAccess;
+use super::checks::{images, spans};
 use super::facts::Facts;
 use super::hooks::{Footprint, Recording, decide_recording, new_hook};
 use super::origins::ObjectCode;
@@ -15,11 +17,26 @@ use crate::{Categories, Flow};
 /// Redirects the call to a new function with this `body`. The body sees the arguments as `a0`,
 /// `a1` and so on, and the objects of those listed in `pointers` as `o0`, `o1` and so on.
 fn redirect_to_wrapper(rewriter: &mut Rewriter, call: &Node, pointers: &[usize], body: &str) {
+    redirect_with(rewriter, call, pointers, &[], body);
+}
+
+/// The same, with `more` parameters, each a declaration and its argument.
+fn redirect_with(
+    rewriter: &mut Rewriter,
+    call: &Node,
+    pointers: &[usize],
+    more: &[(&str, &str)],
+    body: &str,
+) {
     let name = rewriter.out.declarations.new_name("call");
     let arguments = &call.inner[1..];
     let mut params = "__ls_self __ls".to_owned();
     let mut extra = "__ls".to_owned();
     let mut first = Vec::new();
+    for (declaration, argument) in more {
+        params += &format!(", {declaration}");
+        extra += &format!(", {argument}");
+    }
     for &position in pointers {
         let ObjectCode { setup, id } = rewriter.object_of(&arguments[position]);
         first.extend(setup);
@@ -65,11 +82,15 @@ pub fn rewrite_vector_access(
     let facts = rewriter.facts;
     let arguments = rewriter.operands(&call.inner[1..]);
     let pointer = call.last();
-    let Some(memory) = facts.recorded_memory(pointer) else { return arguments };
+    let Some(memory) = facts.recorded_memory(pointer) else {
+        check_private_vector_access(rewriter, call, op, count, stride);
+        return arguments;
+    };
     let name = &call.callee().expect("it is a built-in").name;
     let element = element_bytes(facts, pointer);
-    let hook =
-        new_hook(rewriter, call, memory, &[op], Footprint::whole(count * element, Role::Plain));
+    let alignment = if name.contains("a_half") { stride * element } else { element };
+    let footprint = Footprint { alignment, ..Footprint::whole(count * element, Role::Plain) };
+    let hook = new_hook(rewriter, call, memory, &[op], footprint);
     let last = call.inner.len() - 2;
     let address = format!(
         "({}){}({}const char *)a{last} + a{} * {})",
@@ -93,16 +114,72 @@ pub fn rewrite_vector_access(
     Flow::sequence([arguments, hook.flow].into_iter().chain(hashed))
 }
 
+fn check_private_vector_access(
+    rewriter: &mut Rewriter,
+    call: &Node,
+    op: Op,
+    count: usize,
+    stride: usize,
+) {
+    let pointer = call.last();
+    let Some(root) = spans::root_of(rewriter, pointer) else { return };
+    let name = &call.callee().expect("it is a built-in").name;
+    let element = element_bytes(rewriter.facts, pointer);
+    let span = spans::code(rewriter, root);
+    let spare = rewriter.out.declarations.spare(count * element);
+    let mut access = PrivateAccess::of_builtin(call, op, element, count);
+    access.spare = Some("spare");
+    // A vector may be loaded whole and used in part.
+    access.tolerate_gaps("&ignored");
+    let last = call.inner.len() - 2;
+    let address = format!(
+        "({}){}(__private const char *)a{last} + a{} * {})",
+        parameter_type(rewriter.facts, pointer),
+        access.open(rewriter, root, "span"),
+        last - 1,
+        stride * element,
+    );
+    let body = match op {
+        Op::Load => format!("ulong ignored = 0; return {name}(0, {address});"),
+        _ => format!("{name}(a0, 0, {address});"),
+    };
+    redirect_with(
+        rewriter,
+        call,
+        &[],
+        &[("__ls_span span", &span), ("__private char *spare", &spare)],
+        &body,
+    );
+}
+
+/// Returns the flow and the probe that record an item's arrival at a copy or a wait, with its events.
+fn arrival(rewriter: &mut Rewriter, call: &Node, kind: BarrierKind) -> (Flow, u16) {
+    rewriter.out.needs.copies = true;
+    let probe = rewriter.out.probes.add();
+    (Flow::value(probe, Some(rewriter.site(SiteKind::Barrier(kind), call))), probe.0)
+}
+
+/// `wait_group_events(count, events)`, for events of ours.
+pub fn rewrite_copy_wait(rewriter: &mut Rewriter, call: &Node) -> Flow {
+    let arguments = rewriter.operands(&call.inner[1..]);
+    let (arrival, probe) = arrival(rewriter, call, BarrierKind::CopyWait);
+    let check = rewriter.check(FaultKind::WaitWithoutCopy, call);
+    let body = format!("__ls_await(__ls, {probe}, {check}, a0, (__private const ulong *)a1);");
+    redirect_to_wrapper(rewriter, call, &[], &body);
+    Flow::sequence([arguments, arrival])
+}
+
 /// `async_work_group_copy(to, from, count, event)`, and the same with a stride before `event`.
 pub fn rewrite_async_copy(rewriter: &mut Rewriter, call: &Node) -> Flow {
-    let arguments = rewriter.operands(&call.inner[1..]);
+    let mut arguments = rewriter.operands(&call.inner[1..]);
     let to_local = rewriter.facts.recorded_memory(&call.inner[1]) == Some(Memory::Local);
     let element = element_bytes(rewriter.facts, &call.inner[1]);
     let probe = rewriter.out.probes.add();
     let spaces =
         if to_local { [Space::Global, Space::Local] } else { [Space::Local, Space::Global] };
     let Recording { recorded, forced } = decide_recording(rewriter, call, probe, &spaces, to_local);
-    let (stride, rest) = if call.inner.len() > 5 { ("a3", "a3, a4") } else { ("1", "a3") };
+    let (stride, strided, event) =
+        if call.inner.len() > 5 { ("a3", "a3, ", "a4") } else { ("1", "", "a3") };
     let count = format!(
         "__ls_copy(__ls, {}, {}, {}, o0, (size_t)a0, o1, (size_t)a1, a2, {stride}, {element})",
         probe.0,
@@ -110,12 +187,17 @@ pub fn rewrite_async_copy(rewriter: &mut Rewriter, call: &Node) -> Flow {
         u8::from(to_local),
     );
     let name = &call.callee().expect("it is a built-in").name;
-    redirect_to_wrapper(
-        rewriter,
-        call,
-        &[0, 1],
-        &format!("return {name}(a0, a1, {count}, {rest});"),
-    );
+    let mut body = format!("return {name}(a0, a1, {count}, {strided}{event});");
+    if rewriter.settings.plan.owns_events {
+        let (arrival, probe) = arrival(rewriter, call, BarrierKind::Collective);
+        let check = rewriter.check(FaultKind::CopyNeverAwaited, call);
+        arguments = Flow::sequence([arguments, arrival]);
+        body = format!(
+            "uint own = __ls_start_copy(__ls, {probe}, {check}, {event}); \
+             __ls_driver_event copy = {name}(a0, a1, {count}, {strided}0); wait_group_events(1, &copy); return own;"
+        );
+    }
+    redirect_to_wrapper(rewriter, call, &[0, 1], &body);
     if !recorded {
         return arguments;
     }
@@ -137,12 +219,14 @@ pub fn rewrite_image_access(rewriter: &mut Rewriter, call: &Node, op: Op) -> Flo
     let axes: Vec<_> = axes
         .map(|axis| if width == 1 { format!("a{position}") } else { format!("a{position}.{axis}") })
         .collect();
-    let mut body = String::new();
+    let inside = is_inside(&facts.value_type(arguments[0].unconverted()), &axes);
+    let mut body = images::checks(rewriter, call, op, (!scalar.is_float()).then_some(&inside));
     if rewriter.scopes.context().may_record.meets(Categories::GLOBAL) {
         for (index, axis) in axes.iter().enumerate() {
             let kind =
                 if index == 0 { SiteKind::Image(op, scalar) } else { SiteKind::Coordinate(scalar) };
             let site = rewriter.site(kind, call);
+            rewriter.out.sites.get_mut(site).image = images::only_image(rewriter, call);
             let (flow, code) = record_value(
                 rewriter,
                 Watched { site, scalar, code: axis },
@@ -154,11 +238,17 @@ pub fn rewrite_image_access(rewriter: &mut Rewriter, call: &Node, op: Op) -> Flo
     }
     if op == Op::Store {
         // Reads clamp or are merely undefined, but a write outside can kill the process.
-        let inside = is_inside(&facts.value_type(arguments[0].unconverted()), &axes);
         let probe = rewriter.out.probes.add();
         let site = Some(rewriter.site(SiteKind::Inside, call));
         flows.push(Flow::value(probe, site));
-        body += &format!("if (__ls_require(__ls, {}, __ls_OVERRAN, {inside})) ", probe.0);
+        body += &format!("int inside = __ls_require(__ls, {}, __ls_OVERRAN, {inside}); ", probe.0);
+        if should_hash(rewriter, call, call.last()) {
+            let (flow, code) =
+                record_hash(rewriter, call, call.last(), &format!("a{}", arguments.len() - 1));
+            flows.push(flow);
+            body += &format!("{code}; ");
+        }
+        body += "if (inside) ";
     } else {
         body += "return ";
     }

@@ -17,4 +17,4 @@ pub use input::{DeviceLimits, Input, Placement};
 pub use npy::write_npy;
 pub use numbers::RAW_PREFIX;
 pub use sampler::{Addressing, Filtering, Sampler};
-pub use sharing::{aliased_arguments, merge_overlaps};
+pub use sharing::{aliases, merge_overlaps};

@@ -12,6 +12,22 @@ pub struct Sampler {
     pub filter: Filtering,
 }
 
+impl Sampler {
+    /// As clang's header for OpenCL C numbers them.
+    pub fn flags(self) -> u32 {
+        let addressing = match self.addressing {
+            Addressing::None => 0,
+            Addressing::ClampToEdge => 2,
+            Addressing::Clamp => 4,
+            Addressing::Repeat => 6,
+            Addressing::MirroredRepeat => 8,
+        };
+        u32::from(self.normalized)
+            | addressing
+            | if self.filter == Filtering::Linear { 0x20 } else { 0x10 }
+    }
+}
+
 /// What a read outside the image gives.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[derive(strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames)]

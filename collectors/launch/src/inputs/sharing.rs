@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use lanescope_instrument::Kernel;
+use lanescope_trace::Alias;
 
 use super::input::{DeviceLimits, Input, Placement, checked_size};
 use crate::Error;
@@ -34,23 +34,27 @@ pub fn placement(
     }))
 }
 
-/// The names of the arguments that overlap another.
-pub fn aliased_arguments(kernel: &Kernel, inputs: &[Input]) -> Vec<String> {
-    let placed = kernel.params.iter().zip(inputs).filter_map(|(param, input)| match input {
-        Input::Buffer { contents: bytes, placement: Some(placement), .. } => {
-            Some((&param.name, placement, placement.offset + bytes.len()))
+/// The buffers that overlap another.
+pub fn aliases(inputs: &[Input]) -> Vec<Alias> {
+    let placed = inputs.iter().filter_map(|input| match input {
+        Input::Buffer { object, contents: bytes, placement: Some(placement) } => {
+            Some((*object, placement, placement.offset + bytes.len()))
         }
         _ => None,
     });
-    let overlapping = placed.clone().filter(|(name, own, own_end)| {
+    let overlapping = placed.clone().filter(|&(object, own, own_end)| {
         placed.clone().any(|(other, placement, end)| {
-            other != *name
+            other != object
                 && placement.memory == own.memory
-                && placement.offset < *own_end
+                && placement.offset < own_end
                 && own.offset < end
         })
     });
-    overlapping.map(|(name, ..)| name.clone()).collect()
+    let alias = |(object, own, _): (_, &Placement, _)| {
+        let first = overlapping.clone().find(|(_, placement, _)| placement.memory == own.memory);
+        Alias::new(object, first.map_or(object, |(first, ..)| first), own.offset as u64)
+    };
+    overlapping.clone().map(alias).collect()
 }
 
 /// Gives overlapping buffers the same bytes: the later parameter's, unless that is all zeros.

@@ -9,8 +9,8 @@ use super::cl::{self, COMPLETE, EXECUTION_STATUS, Handle, SUCCESS, Status};
 use super::state::process::process;
 use super::state::queues::{PendingCommand, Queue};
 use super::system::now;
-use super::transfer_hashes::hash_finished_reads;
-use crate::protocol::{Call, Record};
+use super::transfer_hashes::{check_pending_writes, hash_finished_reads};
+use crate::protocol::{Call, Note, Record};
 
 const OUT_OF_ORDER: u64 = 1;
 const QUEUED: u32 = 0x1280;
@@ -43,6 +43,9 @@ pub unsafe fn register_queue(queue: Handle, original_properties: Option<Vec<u64>
 
 /// The call is logged before it is made, in case it never returns.
 pub unsafe fn begin(call: Call) -> u32 {
+    if call.blocking && call.kind != "build" {
+        check_pending_writes();
+    }
     let queue = call.queue;
     let mut locked = process();
     if queue != 0 && !locked.queues.contains_key(&queue) {
@@ -58,9 +61,48 @@ pub fn end(command: u32, status: Status, event: Handle) {
     process().log.append(&Record::Returned { command, time, status, event });
 }
 
+/// Logs a call that is otherwise left out, if the driver has refused it. `detail` words its arguments.
+pub fn note_refusal(
+    function: &'static str,
+    status: Status,
+    detail: impl FnOnce() -> String,
+) -> Status {
+    if status != SUCCESS {
+        let text = detail().into();
+        let command = process().log_call(now(), Call::new("other", function));
+        end(command, status, 0);
+        process().log.append(&Note::Detail { command, text });
+    }
+    status
+}
+
+/// The same for a call that makes an object. `forward` is given a place for the status, whether or not the
+/// application `wanted` one.
+pub unsafe fn create(
+    function: &'static str,
+    wanted: *mut Status,
+    forward: impl FnOnce(*mut Status) -> Handle,
+    detail: impl FnOnce() -> String,
+) -> Handle {
+    let mut status = SUCCESS;
+    let handle = forward(&mut status);
+    cl::set(wanted, note_refusal(function, status, detail));
+    handle
+}
+
 /// Logs and forwards a call that has no event.
 pub unsafe fn host_call(call: Call, forward: impl FnOnce() -> Status) -> Status {
+    host_call_with(call, None, forward)
+}
+
+/// The same, with a hash of what it is given.
+pub unsafe fn host_call_with(
+    call: Call,
+    hash: Option<u64>,
+    forward: impl FnOnce() -> Status,
+) -> Status {
     let command = begin(call);
+    hash.into_iter().for_each(|hash| process().log.append(&Record::Hashed { command, hash }));
     let status = forward();
     end(command, status, 0);
     log_all_finished();

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use lanescope_layer::Wire;
-use lanescope_layer::protocol::{Call, Choice, Handle, Record};
+use lanescope_layer::protocol::{Call, Choice, FIRST_NOTE, Handle, Note, Record};
 use lanescope_trace::timeline::{
     Command, CommandId, CommandKind, Memory, MemoryId, MemoryKind, Setup, Span, Tracing,
 };
@@ -93,6 +93,10 @@ impl Reader<'_> {
     /// A whole log ends in zeros, or else in [`Record::Full`].
     fn read_all(&mut self, mut log: &[u8]) -> Result<(), Damaged> {
         while log.first() != Some(&0) {
+            if log.first() >= Some(&FIRST_NOTE) {
+                self.note(Note::take(&mut log).ok_or(Damaged)?)?;
+                continue;
+            }
             let record = Record::take(&mut log).ok_or(Damaged)?;
             let is_last = matches!(record, Record::Full);
             self.record(record)?;
@@ -113,8 +117,10 @@ impl Reader<'_> {
             }
             Record::Memory { kind, bytes, parent, offset } => {
                 let parent = parent.map(|parent| self.memory(parent)).transpose()?;
+                let kind = MemoryKind::from_name(&kind).ok_or(Damaged)?;
+                self.out.timeline.memory_flags.push(0);
                 self.out.timeline.memories.push(Memory {
-                    kind: MemoryKind::from_name(&kind).ok_or(Damaged)?,
+                    kind,
                     bytes: bytes as u64,
                     parent: parent.map(|parent| (parent, offset as u64)),
                 });
@@ -155,6 +161,23 @@ impl Reader<'_> {
                 self.out.timeline.incomplete = Some("the temporary folder ran out of room".into())
             }
             Record::Exit => self.has_exited = true,
+        }
+        Ok(())
+    }
+
+    fn note(&mut self, note: Note) -> Result<(), Damaged> {
+        match note {
+            Note::MemoryFlags { memory, flags } => {
+                let memory = self.memory(memory)?;
+                self.out.timeline.memory_flags[memory.index()] = flags;
+            }
+            Note::Detail { command, text } => {
+                let detail = (!text.is_empty()).then(|| self.intern(&text));
+                self.command(command)?.0.detail = detail;
+            }
+            Note::Writable { command } => self.command(command)?.0.is_writable = true,
+            Note::SourceChanged { command } => self.command(command)?.0.source_changed = true,
+            _ => return Err(Damaged),
         }
         Ok(())
     }
@@ -257,7 +280,7 @@ impl Reader<'_> {
         state.has_returned = true;
         command.call.iter_mut().for_each(|(_, span)| span.end = end.max(span.start));
         if status != 0 {
-            command.failure = Some(format!("the call gave {}", error_text(status)).into());
+            command.failure = Some(format!("{}{}", Command::REFUSED, error_text(status)).into());
             command.queue = None;
             command.bytes = 0;
             command.uses = Box::default();

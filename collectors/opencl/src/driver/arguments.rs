@@ -185,6 +185,17 @@ impl<'a> DeviceArguments<'a> {
         Ok(checksums)
     }
 
+    /// Gives `read` each buffer's or image's contents at the start and now, in the order of [`Self::checksums`].
+    pub fn view_each<R>(
+        &mut self,
+        read: impl Fn(ObjectId, &[u8], &[u8]) -> R,
+    ) -> Result<Vec<R>, Error> {
+        let device = self.device;
+        self.memories()
+            .map(|memory| memory.view(device, |now| read(memory.object, &memory.initial, now)))
+            .collect()
+    }
+
     /// Puts back the initial contents of whatever [`Self::checksums`] has seen to change.
     pub fn restore(&mut self) -> Result<(), Error> {
         let device = self.device;

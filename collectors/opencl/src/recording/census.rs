@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use lanescope_instrument::Probe;
-use lanescope_instrument::abi::{Control, GroupReport};
+use lanescope_instrument::abi::{Control, FailedCheck, GroupReport};
 
 use crate::Groups;
 
@@ -13,13 +13,22 @@ pub struct Census {
     pub groups: Vec<GroupReport>,
     /// The first group in which each probe's check failed.
     pub first_faults: BTreeMap<Probe, u32>,
+    /// By check.
+    pub failed_checks: BTreeMap<usize, FailedCheck>,
+    /// The items that a limit on loops stopped. No further group runs after theirs.
+    pub stuck_items: Vec<FailedCheck>,
 }
 
 impl Census {
-    /// Reads the control buffer's `words` for the next `groups` groups. Returns their number of events.
-    pub fn add(&mut self, control: Control, words: &[u32], groups: usize) -> u64 {
+    /// Reads the control buffer's `words` for a `row` of groups with so many `items`. Returns their number of events.
+    pub fn add(&mut self, control: Control, words: &[u32], row: &[u32], items: u32) -> u64 {
         let known = self.groups.len();
-        self.groups.extend(control.reports(words).take(groups));
+        self.groups.extend(control.reports(words).take(row.len()));
+        self.stuck_items.extend(control.stuck_items(words, row));
+        for failed in control.failed_checks(words, row, items) {
+            let earlier = self.failed_checks.entry(failed.check);
+            earlier.and_modify(|earlier| earlier.count += failed.count).or_insert(failed);
+        }
         for (probe, group) in control.first_faults(words) {
             self.first_faults.entry(probe).or_insert(group);
         }
@@ -36,6 +45,7 @@ impl Census {
         let diverged = self.groups.iter().position(|group| group.diverged);
         sample
             .extend(self.first_faults.values().copied().chain(diverged.map(|group| group as u32)));
+        sample.extend(self.failed_checks.values().map(|failed| failed.group));
         sample.sort_unstable();
         sample.dedup();
         sample

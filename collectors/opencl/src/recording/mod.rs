@@ -4,14 +4,18 @@
 //! once or more, in `batches` whose events fit one buffer, and `runner` runs a batch in enqueues
 //! that are short enough for a display's `watchdog`. Last, the `plain` kernel is timed.
 
+mod argument_facts;
 mod batches;
 mod census;
+mod faults;
 mod front;
+mod non_finite;
 mod passes;
 mod pipeline;
 mod plain;
 mod progress;
 mod recorder;
+mod rounding;
 mod runner;
 mod split;
 mod target;

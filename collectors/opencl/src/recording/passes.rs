@@ -15,13 +15,15 @@ use super::census::Census;
 use super::runner::{EventStorage, Runner};
 use crate::sampling::scatter;
 use crate::timings::timed;
-use crate::{Error, Groups};
+use crate::{Error, Groups, Job};
 
 /// The size of the first pass's events buffer. Pages that go unused are never touched.
 const FIRST_PASS_WORDS: u64 = 32 << 20;
 const FIRST_CHUNK_WORDS: u64 = 33;
 /// For an estimate, the beginning of a long group is enough.
 const SAMPLE_ONLY_GROUP_EVENTS: u64 = 8 << 20;
+/// Of a kernel that never ends, the trace keeps this many events of each item.
+const STUCK_ITEM_EVENTS: u64 = 4096;
 
 pub struct Sample {
     /// Of the first pass.
@@ -38,11 +40,11 @@ pub struct Sample {
 }
 
 pub struct Passes<'a> {
-    pub runner: &'a Runner<'a>,
-    pub objects: &'a [Object],
-    pub groups: Groups,
+    runner: &'a Runner<'a>,
+    objects: &'a [Object],
+    groups: Groups,
     /// A group that emits more is truncated.
-    pub max_group_events: u64,
+    max_group_events: u64,
 }
 
 /// One run of every group.
@@ -54,7 +56,11 @@ struct Pass<'a> {
     regrouped: Option<Regrouped<Journal>>,
 }
 
-impl Passes<'_> {
+impl<'a> Passes<'a> {
+    pub fn new(runner: &'a Runner, objects: &'a [Object], job: &Job) -> Self {
+        Self { runner, objects, groups: job.groups, max_group_events: job.group_limit }
+    }
+
     /// `restore` puts the arguments back as they were.
     pub fn record(&self, mut restore: impl FnMut() -> Result<(), Error>) -> Result<Sample, Error> {
         let max_group_events = self.group_limit();
@@ -133,6 +139,52 @@ impl Passes<'_> {
             sample.iter().for_each(|&group| expected[group as usize] = most);
             slack *= 2;
         }
+    }
+
+    /// Runs every group, up to one that gets stuck, and records nothing.
+    pub fn count(&self) -> Result<Census, Error> {
+        let groups = Vec::from_iter(
+            (0..self.runner.space.geometry.group_count() as u32).map(|own| (own, UNRECORDED)),
+        );
+        let storage = EventStorage { chunk_words: 2, chunks: 1, max_item_events: 0 };
+        let batches = groups
+            .chunks(self.runner.max_batch_groups())
+            .map(|own| Batch { groups: own.to_vec(), storage });
+        Ok(self.run(&Vec::from_iter(batches), &[], "checking")?.census)
+    }
+
+    /// For a program with a limit on its loops: records some groups up to the first that gets stuck, and the
+    /// beginning of that one. Returns None if none does.
+    pub fn record_until_stuck(
+        &self,
+        mut restore: impl FnMut() -> Result<(), Error>,
+    ) -> Result<Option<Sample>, Error> {
+        let counted = self.count()?;
+        let Some(last) = counted.stuck_items.first().map(|stuck| stuck.group) else {
+            return Ok(None);
+        };
+        let max_group_events =
+            self.group_limit().min(STUCK_ITEM_EVENTS * self.runner.space.geometry.items() as u64);
+        let expected = &counted.events()[..=last as usize];
+        let kept = Vec::from_iter(expected.iter().map(|&events| events.min(max_group_events)));
+        let mut groups = self.groups.choose(&kept, [last + 1, 1, 1]);
+        groups.extend((groups.last() != Some(&last)).then_some(last));
+        restore()?;
+        let planner =
+            BatchPlanner { events: expected, sample: &groups, max_group_events, slack: 4 };
+        let Pass { census, regrouped, .. } =
+            self.run(&planner.plan(self.runner, 0..=last), &groups, "recording")?;
+        let events = groups.iter().map(|&group| expected[group as usize]).collect();
+        let unsafe_because = Some("it did not end");
+        let regrouped = regrouped.filter(|_| !census.stuck_items.is_empty());
+        Ok(regrouped.map(|regrouped| Sample {
+            census,
+            groups,
+            events,
+            max_group_events,
+            regrouped,
+            unsafe_because,
+        }))
     }
 
     fn group_limit(&self) -> u64 {

@@ -3,19 +3,19 @@
 use std::panic::resume_unwind;
 use std::path::Path;
 
-use lanescope_instrument::{Clang, Focus, Instrumented, Param, Target};
+use lanescope_instrument::{Clang, Focus, Instrumented, LoopLimit, Param, Target};
 use lanescope_launch::{LaunchFile, LaunchSpec, inputs};
-use lanescope_trace::{Launch, LaunchInfo, Location, ObjectId, Space, Trace};
+use lanescope_trace::{FaultKind, Launch, LaunchInfo, Location, ObjectId, Space, Trace};
 use opencl3::kernel::Kernel;
 
 use super::front::Front;
 use super::plain::PlainKernel;
 use super::progress::Progress;
 use super::recorder::{Recorder, Recording};
-use super::target;
+use super::{argument_facts, target};
 use crate::driver::arguments::DeviceArguments;
 use crate::driver::device::Device;
-use crate::driver::installed::other_cpu;
+use crate::driver::installed::{POCL, other_cpu};
 use crate::replay::Draft;
 use crate::timings::timed;
 use crate::{Error, Job};
@@ -92,13 +92,16 @@ impl Pipeline<'_> {
         let mut inputs =
             timed("inputs", || inputs::make(&spec, &program.kernels[0], device.limits))?;
         front.round_inputs(&mut inputs);
-        info.aliased = inputs::aliased_arguments(&program.kernels[0], &inputs);
+        argument_facts::add(&mut info, &program.kernels[0], &inputs);
         spec.check_sets(front.sources(&program))?;
-        let target = target::for_device(device, &program, &inputs, &info)?;
-        let instrument = |focus: &Focus| front.instrument(&target, &spec.kernel, focus);
+        let mut target = target::for_device(device, &program, &inputs, &info)?;
+        target.loop_limit =
+            job.timed_out_after.map(|_| LoopLimit::for_groups_of(info.geometry.items()));
+        let instrument =
+            |target: &Target, focus: &Focus| front.instrument(target, &spec.kernel, focus);
         if target != Target::default() {
             tracing::debug!("instrumenting again, for this device: {target:?}");
-            program = instrument(&Focus::default())?;
+            program = instrument(&target, &Focus::default())?;
         }
 
         progress.stage("building the kernel");
@@ -109,8 +112,8 @@ impl Pipeline<'_> {
         };
         std::thread::scope(|scope| {
             let compiling = scope.spawn(compile);
-            let kernel =
-                (!job.sample_only).then(|| self.build_plain(&source, &spec)).transpose()?;
+            let runs_plain = !job.sample_only && job.timed_out_after.is_none();
+            let kernel = runs_plain.then(|| self.build_plain(&source, &spec)).transpose()?;
             let unpadded = unpadded_buffers(&program, &target);
             let own_max_items = kernel.as_ref().map_or(0, |kernel| device.max_items_of(kernel));
             let mut recorder = Recorder {
@@ -123,12 +126,26 @@ impl Pipeline<'_> {
                 info,
                 progress,
             };
-            let mut recording = recorder.record(&program)?;
+            let mut target = target.clone();
+            let mut recording = match recorder.record(&program) {
+                Err(Error::Astray { .. }) if device.name.contains(POCL) => {
+                    tracing::info!("recording again, with hooks that are not inlined");
+                    target.calls_hooks = true;
+                    program = instrument(&target, &Focus::default())?;
+                    recorder.record(&program)?
+                }
+                recording => recording?,
+            };
             front.check_meetings(recording.unmet)?;
             self.check_overruns_were_suppressed(&recording.launch)?;
             if let Some(focus) = self.focus(&recording) {
-                program = instrument(&focus)?;
+                program = instrument(&target, &focus)?;
                 recording = recorder.record(&program)?;
+            }
+            if recording.stored_non_finite {
+                target.finds_non_finite = true;
+                let program = instrument(&target, &Focus::default())?;
+                self.find_non_finite(&mut recorder, &program, &mut recording.launch.info);
             }
             progress.stage("compiling the kernel for a GPU");
             let compiled = compiling.join().unwrap_or_else(|panic| resume_unwind(panic));
@@ -161,6 +178,25 @@ impl Pipeline<'_> {
         let build = || self.device.build(source, &spec.options.for_plain(), &spec.kernel);
         (self.progress.building_plain(build)?)
             .map_err(|log| Error::Input(format!("the driver cannot build the kernel: {log}")))
+    }
+
+    fn find_non_finite(
+        &self,
+        recorder: &mut Recorder,
+        program: &Instrumented,
+        info: &mut LaunchInfo,
+    ) {
+        tracing::info!("running again, to find where a NaN or an infinity in the outputs was made");
+        self.progress.stage("looking for the origin of a NaN or an infinity");
+        match recorder.check(program) {
+            Ok(faults) => info.faults.extend(
+                faults.into_iter().filter(|own| matches!(own.kind, FaultKind::NonFinite { .. })),
+            ),
+            Err(error) => {
+                tracing::info!("that run failed: {error}");
+                info.notes.push("The outputs hold a NaN or an infinity, and the run that looks for its origin failed.".to_owned());
+            }
+        }
     }
 
     /// What a second recording must add, if anything.
@@ -236,7 +272,7 @@ impl Pipeline<'_> {
         plain: Option<&PlainKernel>,
         arguments: &mut DeviceArguments,
     ) -> Result<LaunchInfo, Error> {
-        let Recording { launch, checksums, unsafe_because, parts, .. } = recording;
+        let Recording { launch, checksums, outputs, unsafe_because, parts, .. } = recording;
         let mut info = launch.info.clone();
         let trace = Trace::new(vec![launch]);
         timed("write", || trace.write(self.output))?;
@@ -253,7 +289,14 @@ impl Pipeline<'_> {
                 self.progress.stage("timing the plain kernel");
                 let objects = &trace.launches[0].objects;
                 timed("plain kernel", || {
-                    plain.measure(arguments, &checksums, &parts, objects, &mut info)
+                    plain.measure(
+                        arguments,
+                        &checksums,
+                        outputs.as_deref(),
+                        &parts,
+                        objects,
+                        &mut info,
+                    )
                 })?;
             }
         }

@@ -4,12 +4,12 @@ use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use lanescope_instrument::BuildOptions;
-use lanescope_trace::{LaunchInfo, Object};
+use lanescope_trace::{LaunchInfo, Object, ObjectId};
 use opencl3::kernel::Kernel;
 
 use super::progress::Progress;
-use super::split;
 use super::watchdog::MAX_ENQUEUE_TIME;
+use super::{rounding, split};
 use crate::Error;
 use crate::driver::arguments::{Checksum, DeviceArguments};
 use crate::driver::device::Device;
@@ -66,11 +66,12 @@ impl PlainKernel<'_> {
     }
 
     /// Fills in `timing` and `verified`, given the checksums after the instrumented run, and the
-    /// parts in which that ran.
+    /// parts in which that ran. With its `outputs`, a difference in rounding is no failure.
     pub fn measure(
         &self,
         arguments: &mut DeviceArguments,
         instrumented: &[Checksum],
+        outputs: Option<&[Vec<u8>]>,
         parts: &[Range<u32>],
         objects: &[Object],
         info: &mut LaunchInfo,
@@ -90,6 +91,17 @@ impl PlainKernel<'_> {
             run(arguments)?;
         }
         let first = arguments.checksums()?;
+        if let Some(outputs) = outputs.filter(|_| first != instrumented) {
+            let agrees = |object: ObjectId, _: &[u8], plain: &[u8]| {
+                let mut ours =
+                    instrumented.iter().zip(outputs).filter(|(own, _)| own.object == object);
+                ours.all(|(_, ours)| {
+                    rounding::agree(objects[usize::from(object.0)].scalar, plain, ours)
+                })
+            };
+            info.rounds_differently = !arguments.view_each(agrees)?.contains(&false);
+        }
+        let instrumented = if info.rounds_differently { &first } else { instrumented };
         let start = Instant::now();
         let mut times = Vec::new();
         let mut is_repeatable = true;

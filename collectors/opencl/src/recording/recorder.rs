@@ -6,7 +6,9 @@ use std::time::Instant;
 use lanescope_instrument::abi::{PADDING, PATIENCE};
 use lanescope_instrument::{Instrumented, Target};
 use lanescope_launch::LaunchSpec;
-use lanescope_trace::{Gap, GapReason, Launch, LaunchInfo, Location};
+use lanescope_trace::{
+    Fault, FaultKind, Gap, GapReason, Launch, LaunchInfo, Location, Object, ObjectId,
+};
 use opencl3::kernel::Kernel;
 
 use super::census::Census;
@@ -14,6 +16,7 @@ use super::passes::{Passes, Sample};
 use super::progress::Progress;
 use super::runner::Runner;
 use super::watchdog::EnqueueSizer;
+use super::{faults, non_finite};
 use crate::driver::arguments::{Checksum, DeviceArguments};
 use crate::driver::device::Device;
 use crate::driver::status::status_name;
@@ -37,6 +40,10 @@ pub struct Recording {
     pub launch: Launch,
     /// Of the outputs.
     pub checksums: Vec<Checksum>,
+    /// Their contents, in the same order, if the plain kernel may round otherwise.
+    pub outputs: Option<Vec<Vec<u8>>>,
+    /// Whether they hold a NaN or an infinity that the inputs did not.
+    pub stored_non_finite: bool,
     /// Why the plain kernel must not run, if there is a reason.
     pub unsafe_because: Option<&'static str>,
     /// Accesses that went out of bounds where annotations may have hidden them.
@@ -47,8 +54,12 @@ pub struct Recording {
     pub parts: Vec<Range<u32>>,
 }
 
-impl Recorder<'_> {
-    pub fn record(&mut self, program: &Instrumented) -> Result<Recording, Error> {
+impl<'a> Recorder<'a> {
+    /// Builds the program, and puts the arguments back as they were. Returns the kernel's objects too.
+    fn prepare<'p>(&mut self, program: &'p Instrumented) -> Result<(Runner<'p>, Vec<Object>), Error>
+    where
+        'a: 'p,
+    {
         let mut objects = program.kernels[0].objects.clone();
         self.arguments.describe(&mut objects);
         let kernel = self.build(program)?;
@@ -71,19 +82,30 @@ impl Recorder<'_> {
         if self.target.has_gate {
             self.building(program, || runner.warm_up())?;
         }
-        let passes = Passes {
-            runner: &runner,
-            objects: &objects,
-            groups: self.job.groups,
-            max_group_events: self.job.group_limit,
-        };
-        let start = Instant::now();
         self.arguments.restore()?;
+        Ok((runner, objects))
+    }
+
+    /// Runs every group for the program's checks alone.
+    pub fn check(&mut self, program: &Instrumented) -> Result<Vec<Fault>, Error> {
+        let (runner, objects) = self.prepare(program)?;
+        let census = Passes::new(&runner, &objects, self.job).count();
+        self.arguments.checksums()?;
+        Ok(faults::of_checks(program, &census?, self.job.timeout))
+    }
+
+    pub fn record(&mut self, program: &Instrumented) -> Result<Recording, Error> {
+        let (runner, mut objects) = self.prepare(program)?;
+        let passes = Passes::new(&runner, &objects, self.job);
+        let start = Instant::now();
         let restore = || self.arguments.checksums().and_then(|_| self.arguments.restore());
         let Sample { census, groups: sample, events, max_group_events, regrouped, unsafe_because } =
-            match self.job.sample_only {
-                true => passes.record_sample_only(restore)?,
-                false => passes.record(restore)?,
+            match self.job.timed_out_after {
+                Some(seconds) => {
+                    passes.record_until_stuck(restore)?.ok_or(Error::Timeout { seconds })?
+                }
+                None if self.job.sample_only => passes.record_sample_only(restore)?,
+                None => passes.record(restore)?,
             };
         tracing::info!(
             groups = census.groups.len(),
@@ -92,10 +114,21 @@ impl Recorder<'_> {
             "ran the instrumented kernel in {:.0?}",
             start.elapsed()
         );
-        let checksums = timed("outputs", || match self.job.sample_only {
-            true => self.arguments.checksums(),
-            false => self.arguments.keep_outputs(&mut objects),
+        let is_whole = !self.job.sample_only && self.job.timed_out_after.is_none();
+        let checksums = timed("outputs", || match is_whole {
+            true => self.arguments.keep_outputs(&mut objects),
+            false => self.arguments.checksums(),
         })?;
+        let is_non_finite = |object: ObjectId, before: &[u8], after: &[u8]| {
+            let object = &objects[usize::from(object.0)];
+            object.changed && non_finite::was_stored(object.scalar, before, after)
+        };
+        let stored_non_finite =
+            is_whole && self.arguments.view_each(is_non_finite)?.contains(&true);
+        let keeps_outputs = is_whole && self.spec.options.allow_other_rounding();
+        let outputs = keeps_outputs
+            .then(|| self.arguments.view_each(|_, _, after| after.to_vec()))
+            .transpose()?;
         for (id, shape) in regrouped.shapes {
             objects[usize::from(id.0)].shape = vec![shape.height, shape.width];
         }
@@ -108,11 +141,19 @@ impl Recorder<'_> {
             regrouped.steps.finish().map_err(Error::cannot_spill)?,
         );
         launch.info.cut_events = cut_events(&launch, &events, max_group_events);
+        let copies = regrouped
+            .differing_copies
+            .iter()
+            .map(|(&site, copy)| faults::of_copy(program, site, copy));
+        launch.info.faults.extend(copies);
+        let unsafe_because = unsafe_reason(&launch.info).or(unsafe_because);
         let hidden =
             program.unrecorded.iter().filter(|(probe, _)| census.first_faults.contains_key(probe));
         Ok(Recording {
             launch,
             checksums,
+            outputs,
+            stored_non_finite,
             unsafe_because,
             hidden_faults: hidden.map(|&(_, at)| at).collect(),
             unmet: program
@@ -155,7 +196,9 @@ impl Recorder<'_> {
                 what: format!("a loop in which an item had gone out of bounds {PATIENCE} times"),
             });
         let mut info = self.info.clone();
-        info.sample_only = self.job.sample_only;
+        info.faults =
+            faults::of_checks(program, census, self.job.timed_out_after.unwrap_or_default());
+        info.sample_only = self.job.sample_only || info.was_stopped();
         info.unrecorded_faulty_groups =
             if info.sample_only { 0 } else { unrecorded.count() as u64 };
         let overrun = program
@@ -168,6 +211,17 @@ impl Recorder<'_> {
         info.gaps = program.gaps.iter().cloned().chain(abandoned).collect();
         info
     }
+}
+
+/// Why the plain kernel must not run, where that is not an overrun or a barrier.
+fn unsafe_reason(info: &LaunchInfo) -> Option<&'static str> {
+    info.faults.iter().filter(|_| !info.was_stopped()).find_map(|fault| match fault.kind {
+        FaultKind::Misaligned { .. } => Some("it makes a misaligned access"),
+        FaultKind::CopyArgumentsDiffer { .. } => {
+            Some("its items differ on the arguments of an async copy")
+        }
+        _ => None,
+    })
 }
 
 /// For the groups that were cut: the events that they kept, and all that they had.

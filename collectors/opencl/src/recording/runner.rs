@@ -86,7 +86,7 @@ impl Runner<'_> {
         set_buffer(&self.kernel, self.first_argument, Some(events))?;
         // The first enqueue is not counted, as a driver may compile during it.
         let mut timeout_start = None::<Instant>;
-        while let Some(&(first, _)) = groups.first() {
+        while let Some(&(first, _)) = groups.first().filter(|_| census.stuck_items.is_empty()) {
             if timeout_start
                 .is_some_and(|timeout_start| timeout_start.elapsed().as_secs_f64() > self.timeout)
             {
@@ -98,7 +98,8 @@ impl Runner<'_> {
             let start = Instant::now();
             let words = self.enqueue(&groups[..count], local, storage, taken)?;
             let ran = control.stopped_after(&words).unwrap_or(count).clamp(1, count);
-            let emitted = census.add(control, &words, ran);
+            let row = Vec::from_iter(groups[..ran].iter().map(|&(group, _)| group));
+            let emitted = census.add(control, &words, &row, local.iter().product());
             self.sizer.borrow_mut().learn(
                 first..first + ran as u32,
                 emitted,

@@ -51,5 +51,11 @@ pub fn for_device(
     target.group_size = (device.is_gpu || geometry.items() > SMALL_GROUP).then_some(geometry.local);
     // PoCL is slow with barriers behind a condition, and on a CPU has no watchdog to fear.
     target.has_gate = device.is_gpu || !device.name.contains(POCL);
+    let params = program.kernels[0].params.iter().zip(inputs);
+    target.samplers = (params.filter_map(|(param, input)| match input {
+        Input::Sampler(sampler) => Some((param.name.clone(), sampler.flags())),
+        _ => None,
+    }))
+    .collect();
     Ok(target)
 }

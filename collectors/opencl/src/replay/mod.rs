@@ -11,3 +11,4 @@ mod values;
 
 pub use capture::{FOLDER, Replay};
 pub use draft::Draft;
+pub use values::to_toml;

@@ -26,6 +26,8 @@ pub struct Worker<'a> {
     pub timeout: f64,
     /// Is given the current stage, several times a second. Returns false to cancel the task.
     pub watch: &'a mut dyn FnMut(&str) -> bool,
+    /// Whether the last task was killed because one enqueue took too long.
+    pub timed_out: bool,
 }
 
 pub struct Outcome {
@@ -58,6 +60,7 @@ enum Compiling {
 
 impl Worker<'_> {
     pub fn run(&mut self, task: Task) -> Result<Outcome, Error> {
+        self.timed_out = false;
         let driver_output = tempfile::tempfile().map_err(worker_error)?;
         let request = Request { task, log_level: log::current_level() };
         let request = serde_json::to_string(&request).map_err(worker_error)?;
@@ -108,6 +111,7 @@ impl Worker<'_> {
             if let Some(Deadline { start, seconds }) = activity.deadline
                 && start.elapsed().as_secs_f64() > seconds
             {
+                self.timed_out = activity.building.is_none();
                 return Some(Err(match activity.building {
                     Some(_) => Error::Instrumented(format!(
                         "had not built the instrumented kernel after {seconds} s"

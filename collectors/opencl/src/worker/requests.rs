@@ -18,7 +18,7 @@ pub fn record_in_worker(
     job: &Job,
     watch: &mut dyn FnMut(&str) -> bool,
 ) -> Result<Launch, Error> {
-    let mut worker = Worker { command: worker, timeout: job.timeout, watch };
+    let mut worker = Worker { command: worker, timeout: job.timeout, watch, timed_out: false };
     match record(&mut worker, job) {
         Err(Error::Instrumented(report) | Error::DeviceLimit(report)) if job.may_fall_back => {
             tracing::info!(
@@ -45,8 +45,12 @@ pub fn build_in_worker(
         plain: Build { source: parsed.plain().to_owned(), options: options.for_plain() },
         instrumented: Build { source: program.source.clone(), options: options.for_instrumented() },
     };
-    let mut worker =
-        Worker { command: worker, timeout: Job::DEFAULT_TIMEOUT, watch: &mut |_| true };
+    let mut worker = Worker {
+        command: worker,
+        timeout: Job::DEFAULT_TIMEOUT,
+        watch: &mut |_| true,
+        timed_out: false,
+    };
     run(&mut worker, task).map(drop)
 }
 
@@ -83,6 +87,23 @@ fn record(worker: &mut Worker, job: &Job) -> Result<Launch, Error> {
             });
             Ok(launch)
         }
+        Err(error) if worker.timed_out && job.keeps_endless && job.timed_out_after.is_none() => {
+            record_until_stuck(worker, job).map_err(|_| error)
+        }
         Err(error) => Err(error),
     }
+}
+
+/// After a time-out: runs the kernel again with a limit on its loops.
+fn record_until_stuck(worker: &mut Worker, job: &Job) -> Result<Launch, Error> {
+    /// Enough for a group to reach that limit.
+    const LEAST_SECONDS: f64 = 10.0;
+    tracing::info!("running again with a limit on loops, to find the one that does not end");
+    let mut limited = job.clone();
+    limited.timed_out_after = Some(job.timeout);
+    limited.timeout = job.timeout.max(LEAST_SECONDS);
+    worker.timeout = limited.timeout;
+    let launch = record(worker, &limited);
+    worker.timeout = job.timeout;
+    launch
 }

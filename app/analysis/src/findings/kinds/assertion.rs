@@ -4,7 +4,7 @@ use lanescope_trace::SiteKind;
 
 use crate::Witness;
 use crate::findings::facts::{Facts, Wording};
-use crate::findings::ids::Id;
+use crate::findings::ids::{Id, Items};
 use crate::findings::launch_search::{Found, TraceSearch};
 use crate::findings::manual::{Example, ManualEntry};
 use crate::findings::occurrences::{Occurrence, Occurrences};
@@ -30,15 +30,13 @@ const MANUAL: ManualEntry = ManualEntry {
     ),
 };
 
-const MOST_ITEMS_NAMED: usize = 8;
-
 #[derive(Debug)]
 struct FailedAssertion {
     condition: String,
     /// The first group in which it fails.
     group: Id,
     /// The items of that group for which it fails, the first time.
-    items: Vec<Id>,
+    items: Items,
     /// In the whole recording.
     failures: u64,
 }
@@ -59,7 +57,7 @@ fn find(search: &TraceSearch) -> Vec<Found> {
         let facts = FailedAssertion {
             condition: first.site(launch).text.clone(),
             group: Id::of_group(launch, first.group),
-            items: failing(first).map(|witness| Id::of_item(launch, witness)).collect(),
+            items: Items(failing(first).map(|witness| Id::of_item(launch, witness)).collect()),
             failures: times,
         };
         Found::new(facts, first, times)
@@ -70,15 +68,8 @@ fn find(search: &TraceSearch) -> Vec<Found> {
 impl Facts for FailedAssertion {
     fn wording(&self) -> Wording {
         let Self { condition, group, items, failures } = self;
-        let noun = if items.len() == 1 { "item" } else { "items" };
-        let named: Vec<_> = items.iter().take(MOST_ITEMS_NAMED).map(Id::to_string).collect();
-        let more = match items.len() - named.len() {
-            0 => String::new(),
-            more => format!(" and {more} more"),
-        };
-        let named = named.join(", ");
         Wording {
-            cause: format!("`{condition}` fails for {noun} {named}{more} of group {group}."),
+            cause: format!("`{condition}` fails for {items} of group {group}."),
             cost: format!("{} in all.", counted(*failures, "failure")),
             advice: None,
         }

@@ -93,7 +93,7 @@ fn partial_barriers(launch: &Launch) -> Occurrences {
         };
         for (index, step) in launch.steps.of(group) {
             let SiteKind::Barrier(kind) = launch.site(step.site).kind else { continue };
-            if kind == BarrierKind::SubGroup {
+            if matches!(kind, BarrierKind::SubGroup | BarrierKind::Fence) {
                 continue;
             }
             let lanes = launch.steps.lanes(step);

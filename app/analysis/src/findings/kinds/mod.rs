@@ -44,3 +44,17 @@ pub mod constant_conflict;
 pub mod double_precision;
 
 pub mod register_spill;
+
+pub mod misaligned;
+
+pub mod undefined_behavior;
+
+pub mod endless_loop;
+
+pub mod non_finite;
+
+pub mod layout_mismatch;
+
+pub mod failed_call;
+
+pub mod repeated_build;

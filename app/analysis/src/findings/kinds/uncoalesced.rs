@@ -2,7 +2,7 @@
 
 use lanescope_trace::{Address, Op, Space};
 
-use crate::cost::access_cost;
+use crate::cost::{access_cost, distinct_bytes};
 use crate::findings::facts::{Facts, Wording};
 use crate::findings::launch_search::{CostSearch, Found};
 use crate::findings::manual::{Example, ManualEntry};
@@ -118,6 +118,8 @@ fn find(search: &CostSearch) -> Vec<Found> {
             }
             _ => waste.saving_at_ideal(search),
         };
+        let cause =
+            matches!(pattern, Pattern::Misaligned { .. }).then(|| request.target().to_string());
         let facts = Uncoalesced {
             target: request.target(),
             pattern,
@@ -125,9 +127,17 @@ fn find(search: &CostSearch) -> Vec<Found> {
             sector_bytes: search.model.sector as u64,
             cost: waste.cost,
         };
-        waste.found(facts, PRICE, saving)
+        Found { cause, ..waste.found(facts, PRICE, saving) }
     };
-    Waste::in_memory(search, Space::Global).into_iter().map(found).collect()
+    let wastes = Waste::in_memory(search, Space::Global).into_iter();
+    wastes.filter(|waste| !is_broadcast(search, waste)).map(found).collect()
+}
+
+/// Whether lanes share so much that they touch no more sectors than consecutive elements would.
+fn is_broadcast(search: &CostSearch, waste: &Waste) -> bool {
+    let accesses = waste.sites.iter().filter_map(|&site| search.launch.site(site).access());
+    let bytes = accesses.map(|access| u64::from(access.bytes())).min().unwrap_or(0);
+    waste.cost.work * search.model.sector as u64 <= waste.cost.lanes * bytes
 }
 
 /// Where the data decides the addresses, a stride among them is chance, and no index can be swapped.
@@ -146,7 +156,7 @@ fn pattern(search: &CostSearch, request: &Request) -> Pattern {
     let start = lanes.iter().map(|&(_, address)| Address(address).offset()).min().unwrap_or(0);
     let width = search.launch.info.geometry.local[0];
     let (sectors, _) = access_cost(search.model, request.access, lanes, &mut Vec::new());
-    let asked = lanes.len() as i64 * bytes;
+    let asked = distinct_bytes(request.access, lanes) as i64;
     // One run that is misaligned costs one sector more, and rows of whole sectors would cost none.
     let has_short_rows = request.spans_rows
         && (start % sector == 0

@@ -65,6 +65,8 @@ struct Normalised<'a> {
 struct Findings<'a> {
     /// A's that B lacks.
     fixed: Vec<LaunchFinding<'a>>,
+    /// B's notes that were findings in A.
+    reduced: Vec<LaunchFinding<'a>>,
     /// B's that A lacks.
     new: Vec<LaunchFinding<'a>>,
     /// B's that A has too.
@@ -101,6 +103,7 @@ impl<'a> ComparisonReport<'a> {
             time: &comparison.time,
             findings: Findings {
                 fixed: LaunchFinding::all(&a.launch, &comparison.fixed),
+                reduced: LaunchFinding::all(&b.launch, &comparison.reduced),
                 new: LaunchFinding::all(&b.launch, &comparison.new),
                 unchanged: LaunchFinding::all(&b.launch, &comparison.unchanged),
             },

@@ -1,6 +1,6 @@
 //! A finding about one launch.
 
-use lanescope_trace::{Address, Launch};
+use lanescope_trace::{Address, Launch, Location};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -36,6 +36,10 @@ pub struct LaunchFinding<'a> {
     /// For a race: the other access.
     #[serde(skip_serializing_if = "Option::is_none")]
     other: Option<Example<'a>>,
+    /// Further places with the same cause.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[schemars(default)]
+    other_places: Vec<Place<'a>>,
     /// For a bank conflict whose advice is to pad.
     #[serde(skip_serializing_if = "Option::is_none")]
     padding: Option<Padding>,
@@ -86,8 +90,14 @@ impl<'a> LaunchFinding<'a> {
             ideal: finding.ideal,
             saving: finding.saving.map(Saving::from),
             minor: finding.is_minor().then_some(true),
-            example: finding.ideal.is_none().then(|| Example::new(launch, finding.witness)),
-            other: finding.rival.map(|(_, other)| Example::new(launch, other)),
+            example: finding
+                .ideal
+                .is_none()
+                .then(|| Example::new(launch, finding.witness, finding.at)),
+            other: finding
+                .rival
+                .map(|(site, other)| Example::new(launch, other, launch.site(site).at)),
+            other_places: finding.other_places.iter().map(|&at| Place::new(launch, at)).collect(),
             padding: padding.map(|padding| Padding {
                 conflicts_before: padding.conflicts_before,
                 conflicts_after: padding.conflicts_after,
@@ -97,7 +107,7 @@ impl<'a> LaunchFinding<'a> {
 }
 
 impl<'a> Example<'a> {
-    fn new(launch: &'a Launch, witness: Witness) -> Self {
+    fn new(launch: &'a Launch, witness: Witness, at: Location) -> Self {
         let site = witness.site(launch);
         let element = |address: Address| {
             let object = launch.object(address.object())?;
@@ -109,9 +119,14 @@ impl<'a> Example<'a> {
             })
         };
         Self {
-            place: Place::new(launch, site.at),
+            place: Place::new(launch, at),
             ids: Ids::new(launch, witness.group, Some(witness.item)),
-            element: site.access().and(witness.value(launch)).map(Address).and_then(element),
+            element: site
+                .access()
+                .filter(|_| site.at == at)
+                .and(witness.value(launch))
+                .map(Address)
+                .and_then(element),
         }
     }
 }

@@ -26,10 +26,17 @@ pub struct Heading<'a> {
     local: &'a [u32],
     params: &'a BTreeMap<String, String>,
     defines: &'a BTreeMap<String, String>,
+    /// For the driver's compiler.
+    options: &'a str,
+    /// Those that are passed by value, as a launch file would give them.
+    arguments: &'a BTreeMap<String, String>,
     pub groups: Groups,
     /// Whether the instrumented run's outputs equal the plain run's. Null if the plain kernel is
     /// unsafe to run, or differs from itself.
     pub verified: Option<bool>,
+    /// True if they are equal only up to the rounding that relaxed maths allows, and otherwise absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rounds_differently: Option<bool>,
     pub time: Option<Time>,
 }
 
@@ -54,12 +61,15 @@ impl<'a> Heading<'a> {
             local: &info.geometry.local[..dimensions],
             params: &info.params,
             defines: &info.defines,
+            options: &info.options,
+            arguments: &info.arguments,
             groups: Groups {
                 total: info.geometry.group_count(),
                 recorded: groups.len() as u64,
                 cut: groups.iter().filter(|group| group.cut).count(),
             },
             verified: info.verified,
+            rounds_differently: info.rounds_differently.then_some(true),
             time: info.timing.as_ref().map(Time::new),
         }
     }

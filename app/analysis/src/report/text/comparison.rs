@@ -34,6 +34,7 @@ pub fn comparison_text(
 
     let lists = [
         ("fixed", GOOD, a, &comparison.fixed),
+        ("now only a note", PLAIN, b, &comparison.reduced),
         ("new", BAD, b, &comparison.new),
         ("unchanged", WARNING, b, &comparison.unchanged),
     ];

@@ -62,6 +62,22 @@ pub fn title(launch: &Launch) -> String {
     )
 }
 
+/// The build options, and the arguments that are passed by value.
+fn given(launch: &Launch) -> Vec<String> {
+    const LONGEST_VALUE: usize = 60;
+    let info = &launch.info;
+    let argument = |(name, value): (&String, &String)| {
+        let end = value.floor_char_boundary(LONGEST_VALUE);
+        format!("`{name} = {}{}`", &value[..end], if end < value.len() { "…" } else { "" })
+    };
+    let arguments = Vec::from_iter(info.arguments.iter().map(argument));
+    let options = (!info.options.is_empty()).then(|| format!("Built with `{}`.", info.options));
+    options
+        .into_iter()
+        .chain((!arguments.is_empty()).then(|| format!("Arguments: {}.", arguments.join(", "))))
+        .collect()
+}
+
 /// Where local memory takes its cycles from L1, the two are one.
 fn busiest(estimate: &Estimate) -> String {
     let mut busy = Vec::from_iter(estimate.busy.iter().map(|&(own, share)| (own.label(), share)));
@@ -80,6 +96,7 @@ fn heading(out: &mut Terminal, analysis: &Analysis) {
     let Analysis { launch, model, estimate, .. } = analysis;
     out.styled(BOLD, &analysis.verdict());
     out.styled(TITLE, &title(launch));
+    given(launch).iter().for_each(|line| out.say(line));
     let local = local_bytes(launch);
     let resident = model.resident_groups(launch.info.geometry.items(), local).filter(|_| local > 0);
     if let Some(estimate) = estimate {

@@ -106,7 +106,8 @@ fn finding(out: &mut Terminal, finding: &Finding) {
         if finding.kind.is_bug() { ("error", BAD) } else { ("warning", WARNING) };
     out.styled(style, &format!("{severity}[{}]: {}", finding.kind, finding.cause));
     if !finding.example.is_empty() {
-        out.say(&format!("--> commands {}", numbers(finding.example.iter().map(|id| id.0))));
+        let noun = if finding.example.len() == 1 { "command" } else { "commands" };
+        out.say(&format!("--> {noun} {}", numbers(finding.example.iter().map(|id| id.0))));
     }
     out.say(&format!("= {}", finding.cost));
     finding.advice.iter().for_each(|advice| out.say(&format!("= help: {advice}")));

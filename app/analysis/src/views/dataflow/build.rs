@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 use lanescope_trace::{
-    Access, Address, BarrierKind, Feed, Group, Launch, Op, Reach, Role, SiteId, SiteKind, Step,
+    Access, Address, BarrierKind, BranchKind, Feed, Group, Launch, Op, Reach, Role, SiteId,
+    SiteKind, Step,
 };
 
 use super::graph::{Dataflow, Edge, Interval, Link, Node};
@@ -29,8 +30,8 @@ struct Builder<'a> {
     /// The reads so far, by site and item, in order.
     reads: HashMap<(SiteId, usize), Vec<Read>>,
     read_count: usize,
-    /// By site and item: the step of its last store there.
-    stores: HashMap<(SiteId, usize), usize>,
+    /// By site and item: the step of its last store, or its last test of a loop, there.
+    latest_steps: HashMap<(SiteId, usize), usize>,
     /// The first step of the current barrier interval.
     interval_start: usize,
     /// The feeds of a store for which the compiler recorded none: every load in the kernel.
@@ -58,7 +59,9 @@ fn build_graph(launch: &Launch, model: &Model, group: &Group, filter: &Filter) -
         end = index + 1;
         match launch.site(step.site).kind {
             SiteKind::Access(access) => builder.access(index, step, access),
-            SiteKind::Barrier(kind) if kind != BarrierKind::Collective => builder.end_interval(end),
+            SiteKind::Barrier(BarrierKind::Collective | BarrierKind::Fence) => {}
+            SiteKind::Barrier(_) => builder.end_interval(end),
+            SiteKind::Branch(BranchKind::Loop) => builder.loop_test(index, step),
             _ => {}
         }
     }
@@ -95,7 +98,7 @@ impl<'a> Builder<'a> {
             current: HashMap::default(),
             reads: HashMap::default(),
             read_count: 0,
-            stores: HashMap::default(),
+            latest_steps: HashMap::default(),
             interval_start: group.steps.start,
             every_load: loads
                 .map(|(from, _)| Feed { from, steers: false, reach: Reach::Recent })
@@ -106,6 +109,11 @@ impl<'a> Builder<'a> {
     fn end_interval(&mut self, end: usize) {
         self.flow.intervals.push(Interval { steps: self.interval_start..end, rows: 0..0 });
         self.interval_start = end;
+    }
+
+    fn loop_test(&mut self, index: usize, step: Step) {
+        self.latest_steps
+            .extend(self.launch.steps.values(step).map(|(item, _)| ((step.site, item), index)));
     }
 
     fn access(&mut self, index: usize, step: Step, access: Access) {
@@ -175,7 +183,7 @@ impl<'a> Builder<'a> {
     fn sources(&mut self, site: SiteId, witness: Witness) -> Vec<Edge> {
         let known = self.launch.site(site).feeds.as_ref();
         self.flow.is_guessed |= known.is_none();
-        let previous = self.stores.insert((site, witness.item), witness.step);
+        let previous = self.latest_steps.insert((site, witness.item), witness.step);
         let mut edges = Vec::new();
         for feed in known.unwrap_or(&self.every_load) {
             let Some(reads) = self.reads.get_mut(&(feed.from, witness.item)) else { continue };
@@ -186,6 +194,9 @@ impl<'a> Builder<'a> {
                 Reach::Recent => previous.unwrap_or(0).min(latest),
                 Reach::All => 0,
             };
+            let test = self.launch.site(site).same_trip.get(&feed.from);
+            let trip_start = test.and_then(|&test| self.latest_steps.get(&(test, witness.item)));
+            let from = from.max(trip_start.copied().unwrap_or(0));
             let link = if feed.steers { Link::Steers } else { Link::Value };
             for read in reads.iter_mut().rev().take_while(|read| read.step >= from) {
                 read.is_used = true;

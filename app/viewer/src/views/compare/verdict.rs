@@ -3,7 +3,7 @@
 use eframe::egui::{Rect, ScrollArea, Ui};
 use lanescope_analysis::compare::Comparison;
 
-use crate::state::Choice;
+use crate::state::{Choice, findings_and_notes};
 use crate::theme::Palette;
 use crate::view_kit::Scene;
 use crate::view_kit::card::{Detail, card};
@@ -18,6 +18,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect)
             show_outputs(ui, comparison);
             let classes = [
                 ("Fixed in B", 0, &comparison.fixed, ("✓", palette.good)),
+                ("Only a note in B", 1, &comparison.reduced, ("–", palette.weak)),
                 ("New in B", 1, &comparison.new, ("✗", palette.bug)),
                 ("In both", 1, &comparison.unchanged, ("=", palette.warning)),
             ];
@@ -30,7 +31,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect)
                 section(ui, title);
                 for finding in findings {
                     let analysed = &scene.launches[side];
-                    let index = analysed.analysis.findings.iter().position(|other| {
+                    let index = findings_and_notes(&analysed.analysis).position(|other| {
                         (other.kind, other.witness) == (finding.kind, finding.witness)
                     });
                     let detail = if index.is_some() && index == analysed.selection.finding {

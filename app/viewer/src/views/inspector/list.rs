@@ -76,7 +76,7 @@ impl List<'_> {
             SiteKind::Access(_) => format!("{verb} `{value}`"),
             SiteKind::Branch(_) | SiteKind::Assert => format!("`{}` is {value}", site.text),
             SiteKind::Watch(_) => format!("`{} = {value}`", site.text),
-            SiteKind::Barrier(_) => "barrier".to_owned(),
+            SiteKind::Barrier(_) => words::kind(site.kind),
             SiteKind::Snapshot(_) => format!("snapshot of `{}`", site.text),
             kind => format!("{}: `{value}`", words::kind(kind)),
         }

@@ -51,6 +51,7 @@ pub enum Kind {
     GenericSelectionExpr,
     ImplicitCastExpr,
     InitListExpr,
+    IntegerLiteral,
     MemberExpr,
     OffsetOfExpr,
     OpaqueValueExpr,
@@ -129,6 +130,16 @@ pub enum Operator {
     Plus,
     #[serde(rename = "-")]
     Minus,
+    #[serde(rename = "/")]
+    Slash,
+    #[serde(rename = "%")]
+    Percent,
+    #[serde(rename = "+=")]
+    PlusAssign,
+    #[serde(rename = "/=")]
+    SlashAssign,
+    #[serde(rename = "%=")]
+    PercentAssign,
     /// Any other operator, or none.
     #[default]
     #[serde(other)]
@@ -145,6 +156,13 @@ pub enum CastKind {
     BuiltinFnToFnPtr,
     NullToPointer,
     AddressSpaceConversion,
+    IntegralToPointer,
+    PointerToIntegral,
+    FloatingToIntegral,
+    /// From one floating-point type to another.
+    FloatingCast,
+    VectorSplat,
+    ToVoid,
     /// Changes only the type, as from one pointer to another.
     BitCast,
     /// Changes at most the qualifiers.

@@ -205,6 +205,22 @@ impl Node {
         self.descendants().any(|part| part.assigned().is_some() || part.is(Kind::StmtExpr))
     }
 
+    /// Whether it is made of literals, enumerators and the standard macros alone.
+    pub fn is_literal(&self) -> bool {
+        let is_fixed = |name: &Node| {
+            name.is(Kind::EnumConstantDecl)
+                || ["__builtin_inf", "__builtin_huge_val", "__builtin_nan"]
+                    .iter()
+                    .any(|own| name.name.starts_with(own))
+        };
+        self.descendants().filter_map(Node::declaration).all(is_fixed)
+    }
+
+    /// The value, if it is an integer literal.
+    pub fn integer(&self) -> Option<u64> {
+        self.value.as_str().filter(|_| self.is(Kind::IntegerLiteral))?.parse().ok()
+    }
+
     /// What an assignment, increment or decrement changes.
     pub fn assigned(&self) -> Option<&Node> {
         match self.kind_and_operator() {

@@ -18,7 +18,7 @@ pub fn record(node: &Node, tokens: &Tokens, type_of: impl Fn(&Node) -> Qualified
     let mut record = Record { fields: Vec::new(), size: 0, align: 1, packed: false };
     for field in node.inner.iter().filter(|child| child.is(Kind::FieldDecl)) {
         let declared = type_of(field);
-        let natural = declared.align.unwrap_or(declared.ty.align());
+        let natural = declared.alignment();
         let packed = node.has(Kind::PackedAttr) || field.has(Kind::PackedAttr);
         let align = if packed { 1 } else { natural }
             .max(alignment(field).unwrap_or(1))

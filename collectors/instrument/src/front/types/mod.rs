@@ -115,6 +115,12 @@ impl Type {
         }
     }
 
+    /// Whether all its parts have a known size.
+    pub(crate) fn has_layout(&self) -> bool {
+        let fields = self.flatten().0.fields().unwrap_or_default();
+        self.size() > 0 && fields.iter().all(|field| field.ty.has_layout())
+    }
+
     /// A struct's or union's fields.
     pub fn fields(&self) -> Option<&[Field]> {
         match self {
@@ -181,6 +187,12 @@ pub fn builtin(name: &str) -> Option<Type> {
         "" => Some(Type::Scalar(scalar)),
         count @ ("2" | "3" | "4" | "8" | "16") => Some(Type::Vector(scalar, count.parse().ok()?)),
         _ => None,
+    }
+}
+
+impl Qualified {
+    pub(crate) fn alignment(&self) -> usize {
+        self.align.unwrap_or(self.ty.align())
     }
 }
 

@@ -4,6 +4,7 @@ use std::ffi::c_char;
 use std::ptr::null_mut;
 
 use crate::interceptor::cl::{self, Handle, Opaque, SUCCESS, Status};
+use crate::interceptor::command::{create, note_refusal};
 use crate::interceptor::dispatch::NEXT;
 use crate::interceptor::state::kernels::{ArgumentValue, Kernel};
 use crate::interceptor::state::process::process;
@@ -59,8 +60,9 @@ fn note_argument(
 }
 
 hooks! {
-    34 fn clCreateKernel(program: Handle, name: *const c_char, status: Opaque) -> Handle, |forward| {
-        created(forward())
+    34 fn clCreateKernel(program: Handle, name: *const c_char, status: *mut Status) -> Handle, |_| {
+        let forward = |status| next::clCreateKernel(program, name, status);
+        created(create("clCreateKernel", status, forward, || format!("the kernel `{}`", cl::text(name))))
     }
     35 fn clCreateKernelsInProgram(program: Handle, room: u32, kernels: *mut Handle, wanted: *mut u32) -> Status, |_| {
         let mut own = 0;
@@ -82,7 +84,11 @@ hooks! {
         clone
     }
     38 fn clSetKernelArg(kernel: Handle, index: u32, size: usize, value: *const u8) -> Status, |forward| {
-        note_argument(kernel, index, forward(), || {
+        let status = note_refusal("clSetKernelArg", forward(), || {
+            let name = process().kernels.get(&kernel).map_or(String::new(), |own| format!(" of `{}`", own.name));
+            format!("argument {index}{name}, with a size of {size}")
+        });
+        note_argument(kernel, index, status, || {
             if value.is_null() { ArgumentValue::Size(size) } else { ArgumentValue::Bytes(cl::slice(value, size).to_vec()) }
         })
     }

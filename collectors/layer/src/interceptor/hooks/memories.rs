@@ -1,7 +1,7 @@
 //! Hooks for making and freeing buffers, images, samplers and shared virtual memory.
 
 use crate::interceptor::cl::{self, COPY_HOST_POINTER, Handle, Opaque, Status};
-use crate::interceptor::command::end;
+use crate::interceptor::command::{create, end};
 use crate::interceptor::state::process::process;
 use crate::interceptor::system::now;
 use crate::interceptor::transfer_hashes::hash_now;
@@ -10,6 +10,7 @@ use crate::protocol::{Call, Contents, Image, Sampler, Use};
 const TYPE: u32 = 0x1100;
 const FLAGS: u32 = 0x1101;
 const SIZE: u32 = 0x1102;
+const HOST_POINTER: u32 = 0x1103;
 const PARENT: u32 = 0x1107;
 const OFFSET: u32 = 0x1108;
 const FORMAT: u32 = 0x1110;
@@ -47,20 +48,27 @@ unsafe fn describe_image(image: Handle) -> Option<Image> {
     })
 }
 
-/// Creation counts as a write if it copies from the host. `data` is a buffer's source, or 0.
+/// Creation counts as a write if it copies from the host. `data` is a buffer's source, or 0, and `size` is that of
+/// a buffer.
 unsafe fn created(
     function: &'static str,
     data: Opaque,
-    forward: impl FnOnce() -> Handle,
+    size: Option<usize>,
+    status: *mut Status,
+    forward: impl FnOnce(*mut Status) -> Handle,
 ) -> Handle {
     let time = now();
-    let handle = forward();
+    let handle = create(function, status, forward, || {
+        size.map_or(String::new(), |size| format!("a size of {size}"))
+    });
     if handle == 0 {
         return handle;
     }
     let query = |name| cl::query::<usize>(cl::clGetMemObjectInfo, handle, name);
     let flags = query(FLAGS) as u64;
     let parent = query(PARENT);
+    let host = query(HOST_POINTER);
+    let on_host = (host != 0).then(|| (handle, host..host + query(SIZE)));
     let image = describe_image(handle);
     let kind = if image.is_some() { "image" } else { "buffer" };
     let packed = |image: &Image| image.pixel_bytes * image.extents.iter().product::<usize>();
@@ -72,6 +80,7 @@ unsafe fn created(
     let memory = process.add_memory(kind, flags, parent, contents);
     let uses = vec![Use { reads: false, writes: true, ..memory.usable(0) }];
     process.memories.objects.insert(handle, memory);
+    process.memories.on_host.extend(on_host);
     if flags & COPY_HOST_POINTER != 0 && parent == 0 {
         let call = Call { blocking: true, bytes, uses, ..Call::new("write", function) };
         let command = process.log_call(time, call);
@@ -85,7 +94,9 @@ unsafe fn created(
 }
 
 extern "C" fn destroyed(handle: Handle, _: Opaque) {
-    process().memories.objects.remove(&handle);
+    let memories = &mut process().memories;
+    memories.objects.remove(&handle);
+    memories.on_host.remove(&handle);
 }
 
 unsafe fn sampler_created(handle: Handle) -> Handle {
@@ -102,41 +113,41 @@ unsafe fn sampler_created(handle: Handle) -> Handle {
 }
 
 hooks! {
-    14 fn clCreateBuffer(context: Handle, flags: u64, bytes: usize, host: Opaque, status: *mut Status) -> Handle, |forward| {
-        created("clCreateBuffer", host, forward)
+    14 fn clCreateBuffer(context: Handle, flags: u64, bytes: usize, host: Opaque, status: *mut Status) -> Handle, |_| {
+        created("clCreateBuffer", host, Some(bytes), status, |status| next::clCreateBuffer(context, flags, bytes, host, status))
     }
-    146 fn clCreateBufferWithProperties(context: Handle, list: Opaque, flags: u64, bytes: usize, host: Opaque, status: Opaque) -> Handle, |forward| {
-        created("clCreateBufferWithProperties", host, forward)
+    146 fn clCreateBufferWithProperties(context: Handle, list: Opaque, flags: u64, bytes: usize, host: Opaque, status: *mut Status) -> Handle, |_| {
+        created("clCreateBufferWithProperties", host, Some(bytes), status, |status| next::clCreateBufferWithProperties(context, list, flags, bytes, host, status))
     }
-    82 fn clCreateSubBuffer(parent: Handle, flags: u64, kind: u32, region: Opaque, status: Opaque) -> Handle, |forward| {
-        created("clCreateSubBuffer", 0, forward)
+    82 fn clCreateSubBuffer(parent: Handle, flags: u64, kind: u32, region: Opaque, status: *mut Status) -> Handle, |_| {
+        created("clCreateSubBuffer", 0, None, status, |status| next::clCreateSubBuffer(parent, flags, kind, region, status))
     }
-    15 fn clCreateImage2D(context: Handle, flags: u64, format: Opaque, width: usize, height: usize, pitch: usize, host: Opaque, status: Opaque) -> Handle, |forward| {
-        created("clCreateImage2D", 0, forward)
+    15 fn clCreateImage2D(context: Handle, flags: u64, format: Opaque, width: usize, height: usize, pitch: usize, host: Opaque, status: *mut Status) -> Handle, |_| {
+        created("clCreateImage2D", 0, None, status, |status| next::clCreateImage2D(context, flags, format, width, height, pitch, host, status))
     }
     16 fn clCreateImage3D(
         context: Handle, flags: u64, format: Opaque, width: usize, height: usize, depth: usize,
-        row_pitch: usize, slice_pitch: usize, host: Opaque, status: Opaque
-    ) -> Handle, |forward| {
-        created("clCreateImage3D", 0, forward)
+        row_pitch: usize, slice_pitch: usize, host: Opaque, status: *mut Status
+    ) -> Handle, |_| {
+        created("clCreateImage3D", 0, None, status, |status| next::clCreateImage3D(context, flags, format, width, height, depth, row_pitch, slice_pitch, host, status))
     }
-    96 fn clCreateImage(context: Handle, flags: u64, format: Opaque, shape: Opaque, host: Opaque, status: Opaque) -> Handle, |forward| {
-        created("clCreateImage", 0, forward)
+    96 fn clCreateImage(context: Handle, flags: u64, format: Opaque, shape: Opaque, host: Opaque, status: *mut Status) -> Handle, |_| {
+        created("clCreateImage", 0, None, status, |status| next::clCreateImage(context, flags, format, shape, host, status))
     }
-    147 fn clCreateImageWithProperties(context: Handle, list: Opaque, flags: u64, format: Opaque, shape: Opaque, host: Opaque, status: Opaque) -> Handle, |forward| {
-        created("clCreateImageWithProperties", 0, forward)
+    147 fn clCreateImageWithProperties(context: Handle, list: Opaque, flags: u64, format: Opaque, shape: Opaque, host: Opaque, status: *mut Status) -> Handle, |_| {
+        created("clCreateImageWithProperties", 0, None, status, |status| next::clCreateImageWithProperties(context, list, flags, format, shape, host, status))
     }
-    66 fn clCreateFromGLBuffer(context: Handle, flags: u64, buffer: u32, status: Opaque) -> Handle, |forward| {
-        created("clCreateFromGLBuffer", 0, forward)
+    66 fn clCreateFromGLBuffer(context: Handle, flags: u64, buffer: u32, status: *mut Status) -> Handle, |_| {
+        created("clCreateFromGLBuffer", 0, None, status, |status| next::clCreateFromGLBuffer(context, flags, buffer, status))
     }
-    108 fn clCreateFromGLTexture(context: Handle, flags: u64, target: u32, level: i32, texture: u32, status: Opaque) -> Handle, |forward| {
-        created("clCreateFromGLTexture", 0, forward)
+    108 fn clCreateFromGLTexture(context: Handle, flags: u64, target: u32, level: i32, texture: u32, status: *mut Status) -> Handle, |_| {
+        created("clCreateFromGLTexture", 0, None, status, |status| next::clCreateFromGLTexture(context, flags, target, level, texture, status))
     }
-    22 fn clCreateSampler(context: Handle, normalized: u32, addressing: u32, filter: u32, status: Opaque) -> Handle, |forward| {
-        sampler_created(forward())
+    22 fn clCreateSampler(context: Handle, normalized: u32, addressing: u32, filter: u32, status: *mut Status) -> Handle, |_| {
+        sampler_created(create("clCreateSampler", status, |status| next::clCreateSampler(context, normalized, addressing, filter, status), String::new))
     }
-    133 fn clCreateSamplerWithProperties(context: Handle, list: Opaque, status: Opaque) -> Handle, |forward| {
-        sampler_created(forward())
+    133 fn clCreateSamplerWithProperties(context: Handle, list: Opaque, status: *mut Status) -> Handle, |_| {
+        sampler_created(create("clCreateSamplerWithProperties", status, |status| next::clCreateSamplerWithProperties(context, list, status), String::new))
     }
     126 fn clSVMAlloc(context: Handle, flags: u64, bytes: usize, alignment: u32) -> Opaque, |forward| {
         let address = forward();

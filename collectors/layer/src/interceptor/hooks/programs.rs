@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Wire;
 use crate::interceptor::cl::{self, Handle, Opaque, SUCCESS, Status};
-use crate::interceptor::command::host_call;
+use crate::interceptor::command::{host_call, host_call_with};
 use crate::interceptor::hash::hash;
 use crate::interceptor::includes::{self, Header};
 use crate::interceptor::state::process::process;
@@ -87,6 +87,23 @@ unsafe fn note_build(
     origins.insert(0, origin);
 }
 
+/// A hash of what a build from source is given, once [`note_build`] has seen it. Its includes are known only if
+/// launches are captured.
+unsafe fn build_hash(program: Handle, devices: &[Handle], options: *const c_char) -> Option<u64> {
+    let origin = {
+        let programs = &process().programs;
+        programs.0.get(&program).filter(|known| known.has_source)?;
+        programs.origin(program, 0).unwrap_or(0)
+    };
+    let devices = if devices.is_empty() {
+        cl::query_list(next::clGetProgramInfo, program, DEVICES)
+    } else {
+        devices.to_vec()
+    };
+    let given = format!("{origin} {devices:?} {} {}", std::process::id(), cl::text(options));
+    Some(hash(&[given.as_bytes(), &source(program)].concat()))
+}
+
 fn link(inputs: &[Handle], device: Handle) -> Origin {
     let units = |&input: &Handle| {
         let hash = process().programs.origin(input, device)?;
@@ -136,8 +153,10 @@ hooks! {
         status
     }
     30 fn clBuildProgram(program: Handle, count: u32, devices: *const Handle, options: *const c_char, callback: Opaque, data: Opaque) -> Status, |forward| {
-        note_build(program, cl::slice(devices, count as usize), options, &[]);
-        host_call(Call { blocking: callback == 0, ..Call::new("build", "clBuildProgram") }, forward)
+        let devices = cl::slice(devices, count as usize);
+        note_build(program, devices, options, &[]);
+        let call = Call { blocking: callback == 0, ..Call::new("build", "clBuildProgram") };
+        host_call_with(call, build_hash(program, devices, options), forward)
     }
     98 fn clCompileProgram(
         program: Handle, count: u32, devices: *const Handle, options: *const c_char,
@@ -145,8 +164,10 @@ hooks! {
     ) -> Status, |forward| {
         let given = cl::slice(names, header_count as usize).iter().zip(cl::slice(headers, header_count as usize));
         let headers: Vec<_> = given.map(|(&name, &header)| (cl::text(name), source(header))).collect();
-        note_build(program, cl::slice(devices, count as usize), options, &headers);
-        host_call(Call { blocking: callback == 0, ..Call::new("build", "clCompileProgram") }, forward)
+        let devices = cl::slice(devices, count as usize);
+        note_build(program, devices, options, &headers);
+        let call = Call { blocking: callback == 0, ..Call::new("build", "clCompileProgram") };
+        host_call_with(call, build_hash(program, devices, options).filter(|_| captures_any() || headers.is_empty()), forward)
     }
     99 fn clLinkProgram(
         context: Handle, count: u32, devices: *const Handle, options: Opaque,

@@ -6,9 +6,11 @@ use std::ffi::c_char;
 use crate::interceptor::cl::{
     self, Handle, Opaque, QUEUE_PROPERTIES as PROPERTIES, SUCCESS, Status,
 };
-use crate::interceptor::command::{enqueue, host_call, log_finished, register_queue};
+use crate::interceptor::command::{self, enqueue, host_call, log_finished, register_queue};
 use crate::interceptor::state::process::process;
-use crate::interceptor::transfer_hashes::{hash_finished_reads, note_callback};
+use crate::interceptor::transfer_hashes::{
+    check_pending_writes, hash_finished_reads, note_callback, note_untracked_read,
+};
 use crate::protocol::{Call, Record};
 
 const PROPERTIES_ARRAY: u32 = 0x1098;
@@ -35,10 +37,12 @@ fn original_properties_of(queue: Handle) -> Option<Vec<u64>> {
 }
 
 hooks! {
-    9 fn clCreateCommandQueue(context: Handle, device: Handle, flags: u64, status: *mut Status) -> Handle, |forward| {
-        create(flags, Vec::new(), |flags| next::clCreateCommandQueue(context, device, flags, status), forward)
+    9 fn clCreateCommandQueue(context: Handle, device: Handle, flags: u64, status: *mut Status) -> Handle, |_| {
+        let with_flags = |flags, status| next::clCreateCommandQueue(context, device, flags, status);
+        let plain = || command::create("clCreateCommandQueue", status, |status| with_flags(flags, status), String::new);
+        create(flags, Vec::new(), |flags| with_flags(flags, status), plain)
     }
-    123 fn clCreateCommandQueueWithProperties(context: Handle, device: Handle, list: *const u64, status: *mut Status) -> Handle, |forward| {
+    123 fn clCreateCommandQueueWithProperties(context: Handle, device: Handle, list: *const u64, status: *mut Status) -> Handle, |_| {
         let length = (0..).step_by(2).find(|&at| list.is_null() || *list.add(at) == 0).unwrap_or(0);
         let original_properties = cl::slice(list, length + 1);
         let (flags, others): (Vec<_>, Vec<_>) =
@@ -47,7 +51,9 @@ hooks! {
             let list = [&others.concat()[..], &[PROPERTIES.into(), flags, 0]].concat();
             next::clCreateCommandQueueWithProperties(context, device, list.as_ptr(), status)
         };
-        create(flags.first().map_or(0, |pair| pair[1]), original_properties.to_vec(), with_flags, forward)
+        let forward = |status| next::clCreateCommandQueueWithProperties(context, device, list, status);
+        let plain = || command::create("clCreateCommandQueueWithProperties", status, forward, String::new);
+        create(flags.first().map_or(0, |pair| pair[1]), original_properties.to_vec(), with_flags, plain)
     }
     11 fn clReleaseCommandQueue(queue: Handle) -> Status, |forward| {
         log_finished(queue);
@@ -64,10 +70,14 @@ hooks! {
         cl::answer(&words.into_iter().flat_map(u64::to_ne_bytes).collect::<Vec<_>>(), room, out, size)
     }
     45 fn clGetEventProfilingInfo(event: Handle, name: u32, room: usize, out: *mut u8, size: *mut usize) -> Status, |forward| {
+        check_pending_writes();
         let queue = cl::query(next::clGetEventInfo, event, EVENT_QUEUE);
         if original_properties_of(queue).is_some() { PROFILING_INFO_NOT_AVAILABLE } else { forward() }
     }
     42 fn clGetEventInfo(event: Handle, name: u32, room: usize, out: *mut u8, size: *mut usize) -> Status, |forward| {
+        if name == cl::EXECUTION_STATUS {
+            check_pending_writes();
+        }
         let status = forward();
         let answer = (status == SUCCESS && name == cl::EXECUTION_STATUS && !out.is_null())
             .then(|| out.cast::<Status>().read_unaligned());
@@ -130,6 +140,7 @@ hooks! {
     105 fn clEnqueueMarkerWithWaitList() { Call::new("marker", "") }
     106 fn clEnqueueBarrierWithWaitList() { Call::new("barrier", "") }
     61 fn clEnqueueNativeKernel(function: Opaque, arguments: Opaque, bytes: usize, count: u32, memories: Opaque, places: Opaque) {
+        note_untracked_read(0);
         Call::new("other", "")
     }
 }

@@ -1,10 +1,10 @@
 //! Hooks for the commands that move or map memory.
 
 use crate::interceptor::cl::{self, Handle, Opaque, Status, Triple};
-use crate::interceptor::command::{enqueue, enqueue_then};
+use crate::interceptor::command::enqueue_then;
 use crate::interceptor::state::process::process;
 use crate::interceptor::transfer_hashes;
-use crate::protocol::{Call, Use};
+use crate::protocol::{Call, Note, Use};
 
 const MAP_READ: u64 = 1;
 const MAP_WRITE: u64 = 2;
@@ -78,6 +78,7 @@ unsafe fn on_whole_memories(kind: &'static str, count: u32, memories: *const Han
 
 /// A map reads, unless it discards the contents. What the host writes arrives with the unmap.
 fn map(blocking: u32, flags: u64, bytes: usize, range: &Option<Use>) -> Call {
+    transfer_hashes::note_untracked_read(blocking);
     if flags & (MAP_READ | MAP_WRITE) != 0 {
         transfer("map", blocking, bytes, range.clone(), None)
     } else {
@@ -87,12 +88,12 @@ fn map(blocking: u32, flags: u64, bytes: usize, range: &Option<Use>) -> Call {
 
 fn note_mapped(memory: Handle, address: Opaque, flags: u64, range: Option<Use>) {
     if let Some(range) = if flags == MAP_READ { reading(range) } else { writing(range) } {
-        process().memories.mapped.insert((memory, address), range);
+        process().memories.mapped.entry((memory, address)).or_default().push(range);
     }
 }
 
 fn unmap(memory: Handle, address: Opaque) -> Call {
-    let range = process().memories.mapped.remove(&(memory, address));
+    let range = process().memories.unmap(memory, address);
     let bytes = range.as_ref().filter(|range| range.writes).map_or(0, |range| range.bytes);
     Call { bytes, uses: range.into_iter().collect(), ..Call::new("unmap", "") }
 }
@@ -100,6 +101,7 @@ fn unmap(memory: Handle, address: Opaque) -> Call {
 /// A map returns an address, and writes its status through a pointer. The address is 0 if it failed.
 unsafe fn enqueue_map(
     call: Call,
+    flags: u64,
     event: *mut Handle,
     status: *mut Status,
     forward: impl FnOnce(*mut Handle, *mut Status) -> Opaque,
@@ -110,7 +112,12 @@ unsafe fn enqueue_map(
         address = forward(event, &mut status);
         status
     };
-    cl::set(status, enqueue(call, event, forward));
+    let accepted = |command, _| {
+        if flags & !MAP_READ != 0 {
+            process().log.append(&Note::Writable { command });
+        }
+    };
+    cl::set(status, enqueue_then(call, event, forward, accepted));
     address
 }
 
@@ -121,7 +128,7 @@ hooks! {
     ) -> Opaque, |_| {
         let range = part(buffer, offset, bytes);
         let call = Call { name: "clEnqueueMapBuffer".into(), ..map(blocking, flags, bytes, &range) };
-        let address = enqueue_map(call.on(queue, count, list), event, status, |event, status| {
+        let address = enqueue_map(call.on(queue, count, list), flags, event, status, |event, status| {
             next::clEnqueueMapBuffer(queue, buffer, blocking, flags, offset, bytes, count, list, event, status)
         });
         note_mapped(buffer, address, flags, range);
@@ -134,7 +141,7 @@ hooks! {
         let range = whole(image);
         let bytes = pixel_bytes(image, region);
         let call = Call { name: "clEnqueueMapImage".into(), ..map(blocking, flags, bytes, &range) };
-        let address = enqueue_map(call.on(queue, count, list), event, status, |event, status| {
+        let address = enqueue_map(call.on(queue, count, list), flags, event, status, |event, status| {
             next::clEnqueueMapImage(queue, image, blocking, flags, origin, region, row, slice, count, list, event, status)
         });
         note_mapped(image, address, flags, range);
@@ -144,6 +151,7 @@ hooks! {
         queue: Handle, buffer: Handle, blocking: u32, offset: usize, bytes: usize, host: Opaque,
         count: u32, list: *const Handle, event: *mut Handle
     ) -> Status, |_| {
+        transfer_hashes::check_writes_from(host..host.saturating_add(bytes));
         let call = transfer("read", blocking, bytes, part(buffer, offset, bytes), None);
         enqueue_then(
             Call { name: "clEnqueueReadBuffer".into(), ..call }.on(queue, count, list),
@@ -177,6 +185,7 @@ hooks! {
         buffer: Handle, blocking: u32, origin: Triple, host_origin: Triple, region: Triple,
         row: usize, slice: usize, host_row: usize, host_slice: usize, host: Opaque
     ) {
+        transfer_hashes::note_untracked_read(blocking);
         transfer("read", blocking, volume(region), rectangle(buffer, origin, region, row, slice), None)
     }
     87 fn clEnqueueWriteBufferRect(
@@ -193,6 +202,7 @@ hooks! {
         transfer("copy", 0, volume(region), from, rectangle(to, to_origin, region, to_row, to_slice))
     }
     51 fn clEnqueueReadImage(image: Handle, blocking: u32, origin: Triple, region: Triple, row: usize, slice: usize, host: Opaque) {
+        transfer_hashes::note_untracked_read(blocking);
         transfer("read", blocking, pixel_bytes(image, region), whole(image), None)
     }
     52 fn clEnqueueWriteImage(image: Handle, blocking: u32, origin: Triple, region: Triple, row: usize, slice: usize, host: Opaque) {
@@ -218,6 +228,7 @@ hooks! {
     72 fn clEnqueueAcquireGLObjects(count: u32, memories: *const Handle) { on_whole_memories("other", count, memories) }
     73 fn clEnqueueReleaseGLObjects(count: u32, memories: *const Handle) { on_whole_memories("other", count, memories) }
     129 fn clEnqueueSVMMemcpy(blocking: u32, to: Opaque, from: Opaque, bytes: usize) {
+        transfer_hashes::note_untracked_read(blocking);
         let from = shared(from, bytes);
         let to = shared(to, bytes);
         let kind = match (&from, &to) {

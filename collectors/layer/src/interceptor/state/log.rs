@@ -27,7 +27,7 @@ impl Log {
         Self { path, window, start: 0, end: 0, encoded: Vec::new() }
     }
 
-    pub fn append(&mut self, record: &Record) {
+    pub fn append(&mut self, record: &impl Wire) {
         self.encoded.clear();
         record.put(&mut self.encoded);
         let length = self.encoded.len();

@@ -16,8 +16,10 @@ pub struct Memories {
     /// Shared virtual memory, by first address.
     pub shared: BTreeMap<usize, Memory>,
     pub samplers: HashMap<Handle, Sampler>,
-    /// What unmapping each object's pointer will touch.
-    pub mapped: HashMap<(Handle, usize), Use>,
+    /// What unmapping each object's pointer will touch, once for each time that it is mapped.
+    pub mapped: HashMap<(Handle, usize), Vec<Use>>,
+    /// The host's memory that each object made with `CL_MEM_USE_HOST_PTR` stands on.
+    pub on_host: HashMap<Handle, std::ops::Range<usize>>,
     /// How many memories have been logged.
     pub count: u32,
 }
@@ -52,6 +54,19 @@ impl Memories {
     pub fn shared_at(&self, address: usize) -> Option<(&Memory, usize)> {
         let (start, memory) = self.shared.range(..=address).next_back()?;
         (address - start < memory.contents.bytes).then_some((memory, address - start))
+    }
+
+    pub fn unmap(&mut self, memory: Handle, address: usize) -> Option<Use> {
+        let mut ranges = self.mapped.remove(&(memory, address))?;
+        let range = ranges.pop();
+        self.mapped.extend((!ranges.is_empty()).then_some(((memory, address), ranges)));
+        range
+    }
+
+    /// Whether a kernel may change this part of the host's memory.
+    pub fn can_reach(&self, host: &std::ops::Range<usize>) -> bool {
+        self.shared_at(host.start).is_some()
+            || self.on_host.values().any(|own| own.start < host.end && host.start < own.end)
     }
 
     pub fn shared_ranges(&self) -> Vec<Range> {

@@ -9,3 +9,4 @@ pub mod programs;
 pub mod queues;
 pub mod reads;
 pub mod settings;
+pub mod writes;

@@ -14,8 +14,9 @@ use super::programs::{Origin, Programs};
 use super::queues::{PendingCommand, Queue};
 use super::reads::PendingReads;
 use super::settings::folder;
+use super::writes::PendingWrite;
 use crate::interceptor::system::now;
-use crate::protocol::{Call, Contents, Handle, LOGS, Record};
+use crate::protocol::{Call, Contents, Handle, LOGS, Note, Record};
 
 /// Never freed. A forked child starts again from null, and so has a log of its own.
 static PROCESS: AtomicPtr<OnceLock<Mutex<Process>>> = AtomicPtr::new(null_mut());
@@ -29,6 +30,7 @@ pub struct Process {
     /// User events that the application has yet to set.
     pub unset_events: HashSet<Handle>,
     pub pending_reads: PendingReads,
+    pub pending_writes: Vec<PendingWrite>,
     pub memories: Memories,
     pub programs: Programs,
     pub kernels: HashMap<Handle, Kernel>,
@@ -86,6 +88,7 @@ impl Process {
             parent: parent.map(|parent| parent.id),
             offset: *offset,
         });
+        self.log.append(&Note::MemoryFlags { memory: id, flags });
         contents.root = parent.map_or(id, |parent| parent.contents.root);
         self.memories.count += 1;
         Memory { id, flags, contents }
@@ -108,6 +111,7 @@ impl Process {
             pending: HashMap::new(),
             unset_events: HashSet::new(),
             pending_reads: PendingReads::default(),
+            pending_writes: Vec::new(),
             memories: Memories::default(),
             programs: Programs::default(),
             kernels: HashMap::new(),

@@ -1,4 +1,4 @@
-//! Races between groups, which nothing in a kernel can order.
+//! Races between groups, which no barrier orders.
 //!
 //! A quick pass, with a bit for each cell, marks those that several groups use in ways that may
 //! collide. Only those are looked at closely.
@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use lanescope_trace::{Access, Address, Group, Launch, ObjectId, Op, PatternId, Space, Step};
 
-use super::collisions::{CollisionFinder, Collisions, Wanted};
+use super::collisions::{CollisionFinder, Collisions, Scope};
 use crate::footprint::Footprints;
 use crate::shadow::Shadow;
 
@@ -28,13 +28,14 @@ struct Touch {
     mask: u64,
 }
 
-pub fn find(launch: &Launch, footprints: &Footprints, wanted: Wanted) -> Collisions {
+pub fn find(scope: Scope) -> Collisions {
+    let Scope { launch, footprints, wanted, .. } = scope;
     let accesses = |group: &Group| {
         let matters = move |(index, step): (usize, Step)| {
             let access = launch
                 .site(step.site)
                 .access()
-                .filter(|&access| access.space == Space::Global && wanted(access))?;
+                .filter(|&access| access.space == Space::Global && wanted[step.site.index()])?;
             let object = footprints.only_object(step, access);
             object
                 .is_none_or(|id| footprints.usage[usize::from(id.0)].can_race())
@@ -64,7 +65,7 @@ pub fn find(launch: &Launch, footprints: &Footprints, wanted: Wanted) -> Collisi
             } |= mask;
         }
     }
-    let mut finder = CollisionFinder::new(launch, footprints);
+    let mut finder = CollisionFinder::new(scope, true);
     for group in launch.steps.groups().iter().filter(|_| any_suspect != 0) {
         for (index, ..) in accesses(group) {
             let is_suspect =

@@ -1,8 +1,10 @@
 //! A race between two work-items of one launch.
 
-use lanescope_trace::{Access, BarrierKind, Fence, Launch, Op, Role, SiteKind, Space};
+use lanescope_trace::{Access, Address, Launch, Op, Role};
 
-use super::collisions::{Collision, USUAL_WARP};
+use super::causes::{Cause, MissingOrder, causes};
+use super::collisions::USUAL_WARP;
+use super::projection::{as_access, pixels};
 use super::search::{RacingPlaces, racing_places};
 use crate::Witness;
 use crate::findings::facts::{Facts, Wording};
@@ -10,18 +12,17 @@ use crate::findings::ids::WorkItem;
 use crate::findings::launch_search::{Found, TraceSearch};
 use crate::findings::manual::{Example, ManualEntry};
 use crate::findings::rule::{Check, Finder};
-use crate::words::{counted, element};
+use crate::words::{counted, element, place_from};
 
 pub const CHECK: Check = Check { find: Finder::Trace(find), manual: MANUAL };
 
 const MANUAL: ManualEntry = ManualEntry {
-    found_when: "Two work-items touch one address, at least one writes, they are not both atomic, and \
-        no barrier with that memory's fence lies between. There is one finding for each pair \
-        of places. Its `count` is the accesses that take part, of whichever side has more; \
-        if they race both within groups and between them, it is the larger of those two \
-        counts, and the message says “at least”. Fences and atomic flags are not taken to \
-        order plain accesses, so a kernel that synchronises through them needs \
-        `allow(race)`. Races on images are not looked for.",
+    found_when: "Two work-items touch one address or one pixel, at least one writes, they are not both atomic, and \
+        nothing orders them: neither a barrier with that memory's fence, nor \
+        [fences and an atomic flag](checks.md#races). The address may be reached through two arguments that share \
+        memory. Places that one barrier would mend are one finding, and so are places that race with each other \
+        between groups. Its `count` is the accesses that take part, of whichever side has more; where that may be too \
+        few, the message says “at least”.",
     note_when: Some(
         "All the racing stores write one same value (stores of whole structs never count as \
         such), or the read only feeds a compare-and-swap.",
@@ -42,8 +43,17 @@ struct Race {
     earlier: RacingAccess,
     /// The finding is reported at this one.
     later: RacingAccess,
-    earlier_place: Place,
+    /// What the earlier access calls the element, if it goes through another argument.
+    alias: Option<String>,
+    /// None for the same line.
+    earlier_place: Option<String>,
     missing: MissingOrder,
+    /// Where one barrier would mend it, such as "after line 6".
+    barrier_place: Option<String>,
+    /// Whether the items would share a warp on most GPUs.
+    is_within_warp: bool,
+    /// Whether the kernel has atomics, which may be meant to order the two.
+    has_atomics: bool,
     accesses: u64,
     /// Whether there may be more than `accesses`.
     is_lower_bound: bool,
@@ -58,93 +68,86 @@ struct RacingAccess {
     item: Option<WorkItem>,
 }
 
-/// Seen from the later access.
-#[derive(Debug)]
-enum Place {
-    SameLine,
-    Line(u32),
-    OtherFile { name: String, line: u32 },
-}
-
-/// Why nothing orders the two accesses.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum MissingOrder {
-    DifferentGroups,
-    CopyNotAwaited,
-    /// A barrier lies between them, without this memory's fence.
-    Fence(Space),
-    /// They are one expression, so no barrier could lie between them.
-    SameExpression,
-    /// A barrier is missing, but the items would share a warp on most GPUs.
-    BarrierWithinWarp,
-    Barrier,
-}
-
 fn find(search: &TraceSearch) -> Vec<Found> {
     let launch = search.launch;
-    let found = |RacingPlaces { collision, feeds_compare_exchange }| {
+    let has_atomics =
+        launch.sites.iter().any(|site| site.access().is_some_and(|own| own.op == Op::Atomic));
+    let found = |Cause { missing, pairs, barrier_after }| {
+        let RacingPlaces { collision, feeds_compare_exchange } = pairs[0];
         let [earlier, later] = collision.example;
+        let [there, here] = collision.example.map(|witness| witness.site(launch).at);
+        let barrier_place = barrier_after.map(|last: Witness| match last.site(launch).at {
+            last if (last.file, last.line) == (here.file, here.line) => {
+                "between the two, by splitting this line".to_owned()
+            }
+            last => {
+                format!("after {} and before line {}", place_from(launch, here, last), here.line)
+            }
+        });
+        let [earlier_address, later_address] =
+            collision.example.map(|witness| address(launch, witness));
+        let is_aliased = earlier_address.object() != later_address.object();
+        let accesses = pairs.iter().map(|pair| pair.collision.count).max().unwrap_or(0);
         let facts = Race {
-            element: element(launch, earlier.address(launch).max(later.address(launch))),
+            element: element(
+                launch,
+                if is_aliased { later_address } else { earlier_address.max(later_address) },
+            ),
+            alias: is_aliased.then(|| element(launch, earlier_address)),
             earlier: racing_access(launch, earlier),
             later: racing_access(launch, later),
-            earlier_place: place(launch, earlier, later),
-            missing: missing_order(launch, &collision),
-            accesses: collision.count,
-            is_lower_bound: collision.is_lower_bound,
+            earlier_place: ((there.file, there.line) != (here.file, here.line))
+                .then(|| place_from(launch, here, there)),
+            missing,
+            barrier_place,
+            is_within_warp: pairs.iter().all(|pair| pair.collision.is_within_warp())
+                && launch.info.geometry.items() > 1
+                && access_at(launch, later).role != Role::Copy,
+            has_atomics,
+            accesses,
+            is_lower_bound: collision.is_lower_bound || pairs.len() > 1,
             stores_one_value: !collision.is_harmful,
             feeds_compare_exchange,
         };
-        Found { other: Some(earlier), ..Found::new(facts, later, collision.count) }
+        let places = pairs[1..]
+            .iter()
+            .flat_map(|pair| pair.collision.example)
+            .map(|witness| witness.site(launch).at);
+        let other_places =
+            places.filter(|at| (at.file, at.line) != (there.file, there.line)).collect();
+        Found { other: Some(earlier), other_places, ..Found::new(facts, later, accesses) }
     };
-    racing_places(launch, search.footprints).into_iter().map(found).collect()
+    let is_note = |pair: &RacingPlaces| pair.is_harmless() || pair.is_allowed(launch);
+    causes(launch, racing_places(launch, search.footprints), is_note)
+        .into_iter()
+        .map(found)
+        .collect()
 }
 
 fn access_at(launch: &Launch, witness: Witness) -> Access {
-    witness.site(launch).access().expect("only accesses collide")
+    as_access(witness.site(launch)).expect("only accesses collide")
+}
+
+/// For an image, that of the pixel.
+fn address(launch: &Launch, witness: Witness) -> Address {
+    let is_image = witness.site(launch).access().is_none();
+    let pixel = is_image
+        .then(|| pixels(launch, witness.step).find(|&(item, ..)| item == witness.item))
+        .flatten();
+    pixel.map_or_else(
+        || witness.address(launch),
+        |(_, image, pixel)| {
+            Address::new(
+                image,
+                pixel.saturating_mul(launch.objects[usize::from(image.0)].element_bytes.into()),
+            )
+        },
+    )
 }
 
 fn racing_access(launch: &Launch, witness: Witness) -> RacingAccess {
     let Access { op, role, .. } = access_at(launch, witness);
     RacingAccess { op, item: (role != Role::Copy).then(|| WorkItem::new(launch, witness)) }
-}
-
-fn place(launch: &Launch, earlier: Witness, later: Witness) -> Place {
-    let there = earlier.site(launch).at;
-    let here = later.site(launch).at;
-    if there.file != here.file {
-        Place::OtherFile { name: launch.source(there).name.clone(), line: there.line }
-    } else if there.line != here.line {
-        Place::Line(there.line)
-    } else {
-        Place::SameLine
-    }
-}
-
-fn missing_order(launch: &Launch, collision: &Collision) -> MissingOrder {
-    let [earlier, later] = collision.example;
-    let first = access_at(launch, earlier);
-    let is_barrier_without_fence = |index| {
-        let step = launch.steps.get(index);
-        launch.site(step.site).kind == SiteKind::Barrier(BarrierKind::Group)
-            && !Fence(step.base).orders(first.space)
-    };
-    if earlier.group != later.group {
-        MissingOrder::DifferentGroups
-    } else if first.role == Role::Copy {
-        MissingOrder::CopyNotAwaited
-    } else if (earlier.step..later.step).any(is_barrier_without_fence) {
-        MissingOrder::Fence(first.space)
-    } else if earlier.site(launch).at == later.site(launch).at {
-        MissingOrder::SameExpression
-    } else if collision.is_within_warp()
-        && launch.info.geometry.items() > 1
-        && access_at(launch, later).role != Role::Copy
-    {
-        MissingOrder::BarrierWithinWarp
-    } else {
-        MissingOrder::Barrier
-    }
 }
 
 impl Facts for Race {
@@ -159,11 +162,12 @@ impl Facts for Race {
             later.item.as_ref().map_or("An async copy".to_owned(), |item| format!("Item {item}"));
         let other =
             earlier.item.as_ref().map_or("an async copy".to_owned(), |item| format!("item {item}"));
-        let place = match &self.earlier_place {
-            Place::SameLine => "on the same line".to_owned(),
-            Place::Line(line) => format!("at line {line}"),
-            Place::OtherFile { name, line } => format!("at {name}:{line}"),
-        };
+        let place = self
+            .earlier_place
+            .as_ref()
+            .map_or("on the same line".to_owned(), |place| format!("at {place}"));
+        let place =
+            self.alias.as_ref().map_or(String::new(), |alias| format!("as `{alias}` ")) + &place;
         let at_least = if self.is_lower_bound { "at least " } else { "" };
         Wording {
             cause: format!(
@@ -172,7 +176,7 @@ impl Facts for Race {
                 verb(earlier)
             ),
             cost: format!("This affects {at_least}{}.", counted(self.accesses, "access")),
-            advice: Some(advice(self.missing)),
+            advice: Some(self.advice()),
         }
     }
 
@@ -187,31 +191,40 @@ impl Facts for Race {
     }
 }
 
-fn advice(missing: MissingOrder) -> String {
-    match missing {
-        MissingOrder::DifferentGroups => "No barrier orders different groups: use atomics, \
-            give each group its own part, or split the kernel in two."
-            .to_owned(),
-        MissingOrder::CopyNotAwaited => {
-            "Call wait_group_events before using what the copy touches.".to_owned()
+impl Race {
+    fn advice(&self) -> String {
+        let barrier = format!(
+            "Put a barrier {}.",
+            self.barrier_place.as_deref().unwrap_or("between each such pair")
+        );
+        match self.missing {
+            _ if self.alias.is_some() => "The two arguments share memory. Give the output a buffer of its own.".to_owned(),
+            MissingOrder::DifferentGroups if self.has_atomics => "No barrier orders different groups. If an atomic flag \
+                is meant to, put a fence between the first access and the atomic that sets the flag, and another between \
+                the atomic that sees it and the second access. Or give each group its own part."
+                .to_owned(),
+            MissingOrder::DifferentGroups => "No barrier orders different groups: use atomics, \
+                give each group its own part, or split the kernel in two."
+                .to_owned(),
+            MissingOrder::CopyNotAwaited => {
+                "Call wait_group_events, with the copy's own event, before using what the copy touches.".to_owned()
+            }
+            MissingOrder::Fence(space) => {
+                format!("A barrier lies between them, but it lacks CLK_{}_MEM_FENCE.", space.name().to_uppercase())
+            }
+            MissingOrder::SameExpression => "Use an atomic, or give each item its own element.".to_owned(),
+            MissingOrder::Barrier if self.is_within_warp => format!(
+                "It only works where a warp of {USUAL_WARP} runs in lock step, which OpenCL does not promise. {barrier}"
+            ),
+            MissingOrder::Barrier => barrier,
         }
-        MissingOrder::Fence(space) => format!(
-            "A barrier lies between them, but it lacks CLK_{}_MEM_FENCE.",
-            space.name().to_uppercase()
-        ),
-        MissingOrder::SameExpression => {
-            "Use an atomic, or give each item its own element.".to_owned()
-        }
-        MissingOrder::BarrierWithinWarp => format!(
-            "It only works where a warp of {USUAL_WARP} runs in lock step, which OpenCL does not \
-             promise. Put a barrier between them."
-        ),
-        MissingOrder::Barrier => "Put a barrier between them.".to_owned(),
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use lanescope_trace::Space;
+
     use super::*;
     use crate::Kind;
     use crate::testing::TestKernel;
@@ -235,7 +248,9 @@ mod tests {
     #[test]
     fn a_missing_barrier_is_told_from_a_missing_fence() {
         assert_eq!(missing(&mut exchange(None, |item| item ^ 32)), MissingOrder::Barrier);
-        assert_eq!(missing(&mut exchange(None, |item| item ^ 1)), MissingOrder::BarrierWithinWarp);
+        assert!(
+            exchange(None, |item| item ^ 1).find_one(Kind::Race).message().contains("lock step")
+        );
         let mut wrong_fence = exchange(Some(Space::Global), |item| item ^ 32);
         assert_eq!(missing(&mut wrong_fence), MissingOrder::Fence(Space::Local));
     }

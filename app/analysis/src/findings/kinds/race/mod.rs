@@ -1,9 +1,12 @@
 //! Accesses to one address, at least one a write, that nothing orders.
 
 mod across_groups;
+mod causes;
 mod collisions;
+mod flags;
 mod in_kernel;
 mod in_program;
+mod projection;
 mod search;
 mod within_group;
 

@@ -2,19 +2,46 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use lanescope_trace::{Launch, Location, Op, Role, SiteId};
+use lanescope_trace::{Access, Launch, Location, Op, Role, SiteId};
 
-use super::collisions::{Collision, Collisions, Wanted};
+use super::collisions::{Collision, Collisions, Scope};
+use super::flags::Flags;
+use super::projection::Projection;
 use super::{across_groups, within_group};
 use crate::Witness;
 use crate::footprint::Footprints;
 
-fn collisions(launch: &Launch, footprints: &Footprints, wanted: Wanted) -> Collisions {
-    let (within, across) = rayon::join(
-        || within_group::find(launch, footprints, wanted),
-        || across_groups::find(launch, footprints, wanted),
+/// Among the accesses that are `wanted`, in the launch and in its projections.
+fn collisions(launch: &Launch, footprints: &Footprints, wanted: fn(Access) -> bool) -> Collisions {
+    let mut all = unordered(launch, footprints, wanted);
+    for projection in Projection::all(launch) {
+        let found = unordered(&projection.launch, &Footprints::new(&projection.launch), wanted);
+        for (sites, collision) in found.0 {
+            let example = collision.example.map(|witness| projection.restore(witness));
+            all.0.entry(sites).or_insert(Collision { example, ..collision });
+        }
+    }
+    all
+}
+
+/// Following fences is slow, so it is done only for the sites that collide without them.
+fn unordered(launch: &Launch, footprints: &Footprints, wanted: fn(Access) -> bool) -> Collisions {
+    let search = |wanted: &[bool], flags| {
+        let scope = Scope { launch, footprints, wanted, flags };
+        let (within, across) =
+            rayon::join(|| within_group::find(scope), || across_groups::find(scope));
+        within.merge_overlapping(across)
+    };
+    let found = search(
+        &Vec::from_iter(launch.sites.iter().map(|site| site.access().is_some_and(wanted))),
+        None,
     );
-    within.merge_overlapping(across)
+    let Some(flags) = found.0.first_key_value().and_then(|_| Flags::new(launch)) else {
+        return found;
+    };
+    let mut colliding = vec![false; launch.sites.len()];
+    found.0.keys().flatten().for_each(|site| colliding[site.index()] = true);
+    search(&colliding, Some(&flags))
 }
 
 /// Where plain stores race with plain stores. Such a race is harmless if they store one value,
@@ -41,6 +68,20 @@ pub struct RacingPlaces {
     pub collision: Collision,
     /// Whether one is a load that only gives a compare-and-swap its expected value.
     pub feeds_compare_exchange: bool,
+}
+
+impl RacingPlaces {
+    pub fn is_harmless(&self) -> bool {
+        !self.collision.is_harmful || self.feeds_compare_exchange
+    }
+
+    /// Whether an annotation says that it is intended.
+    pub fn is_allowed(&self, launch: &Launch) -> bool {
+        self.collision
+            .example
+            .iter()
+            .any(|own| own.site(launch).allowed.iter().any(|kind| kind == "race"))
+    }
 }
 
 pub fn racing_places(launch: &Launch, footprints: &Footprints) -> Vec<RacingPlaces> {

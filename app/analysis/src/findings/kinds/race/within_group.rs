@@ -1,25 +1,31 @@
 //! Races between items of one group: accesses with no barrier between them.
 
+use std::collections::BTreeMap;
+
 use foldhash::HashMap;
 use lanescope_trace::{Access, BarrierKind, Fence, Group, Launch, Role, SiteKind, Space, Step};
 use rayon::prelude::*;
 
-use super::collisions::{CollisionFinder, Collisions, Wanted, hashes_of};
+use super::collisions::{CollisionFinder, Collisions, Scope, hashes_of};
 use crate::footprint::{Footprints, Usage};
 use crate::profile::batch_size;
 
 /// The actor of an async copy, which belongs to no item.
 const ASYNC_COPY: u64 = u64::MAX;
+/// Of copies that nothing has waited for, this many steps are carried past a barrier.
+const MOST_PENDING: usize = 256;
 
-pub fn find(launch: &Launch, footprints: &Footprints, wanted: Wanted) -> Collisions {
+pub fn find(scope: Scope) -> Collisions {
+    let Scope { launch, footprints, wanted, flags } = scope;
     let groups = launch.steps.groups();
     let batch = |groups: &[Group]| {
-        let finder = CollisionFinder::new(launch, footprints);
+        let finder = CollisionFinder::new(scope, false);
         let mut search = Search {
             launch,
             footprints,
             finder,
             seen: HashMap::default(),
+            may_reuse: flags.is_none(),
             found: Default::default(),
         };
         for group in groups {
@@ -48,6 +54,8 @@ struct Search<'a> {
     finder: CollisionFinder<'a>,
     /// Most intervals repeat an earlier one, at other addresses.
     seen: HashMap<(Pairs, Vec<Step>), Collisions>,
+    /// False if what lies around an interval matters too.
+    may_reuse: bool,
     /// Between items, and between sub-groups. An access may be in both.
     found: [Collisions; 2],
 }
@@ -60,18 +68,20 @@ impl Search<'_> {
             .expect("intervals hold accesses")
     }
 
-    fn group(&mut self, group: &Group, space: Space, wanted: Wanted) {
+    fn group(&mut self, group: &Group, space: Space, wanted: &[bool]) {
         let launch = self.launch;
         // Accesses since the last barrier of a sub-group, and before that since the group's.
         let mut recent = Vec::new();
         let mut older = Vec::new();
         let mut sub_groups = Vec::new();
+        // The event of each async copy, by the step at which it starts.
+        let mut copies = BTreeMap::new();
         let mut steps = launch.steps.of(group);
         loop {
             let next = steps.next();
             match next.map(|(index, step)| (index, step, launch.site(step.site).kind)) {
                 Some((index, step, SiteKind::Access(access)))
-                    if access.space == space && wanted(access) =>
+                    if access.space == space && wanted[step.site.index()] =>
                 {
                     let object = self.footprints.only_object(step, access);
                     recent.extend(
@@ -80,9 +90,19 @@ impl Search<'_> {
                             .then_some(index),
                     );
                 }
-                Some((_, _, SiteKind::Barrier(BarrierKind::CopyWait))) => {
+                Some((index, step, SiteKind::Barrier(BarrierKind::Collective))) => {
+                    copies.insert(index, Fence(step.base).events());
+                }
+                Some((_, step, SiteKind::Barrier(BarrierKind::CopyWait))) => {
                     self.check(group, &recent, Pairs::WithCopies);
-                    recent.retain(|&index| self.access(index).role != Role::Copy);
+                    let is_pending = |index: usize| {
+                        let event =
+                            copies.range(..index).next_back().map_or(0, |(_, &event)| event);
+                        event != 0 && event & Fence(step.base).events() == 0
+                    };
+                    recent.retain(|&index| {
+                        self.access(index).role != Role::Copy || is_pending(index)
+                    });
                 }
                 Some((_, step, SiteKind::Barrier(BarrierKind::SubGroup)))
                     if Fence(step.base).orders(space) =>
@@ -112,7 +132,13 @@ impl Search<'_> {
                             Pairs::BetweenSubGroups(sub_groups.clone()),
                         );
                     }
-                    recent.clear();
+                    // No barrier waits for a copy. An old trace does not say which wait does.
+                    let has_event = |index: usize| {
+                        copies.range(..index).next_back().is_some_and(|(_, &event)| event != 0)
+                    };
+                    recent
+                        .retain(|&index| self.access(index).role == Role::Copy && has_event(index));
+                    recent.drain(..recent.len().saturating_sub(MOST_PENDING));
                     if next.is_none() {
                         return;
                     }
@@ -163,7 +189,7 @@ impl Search<'_> {
         if indices.is_empty() {
             return;
         }
-        if self.seen.len() > 1024 {
+        if self.seen.len() > 1024 || !self.may_reuse {
             self.seen.clear();
         }
         let found = &mut self.found[usize::from(matches!(pairs, Pairs::BetweenSubGroups(_)))];

@@ -9,31 +9,10 @@ use crate::Witness;
 use crate::findings::facts::{Facts, Wording};
 use crate::findings::ids::WorkItem;
 use crate::findings::launch_search::{Found, TraceSearch};
-use crate::findings::manual::{Example, ManualEntry};
 use crate::findings::occurrences::{Occurrence, Occurrences};
-use crate::findings::rule::{Check, Finder, Rule};
 use crate::footprint::{Footprints, writes};
 use crate::shadow::Shadow;
 use crate::words::{counted, element};
-
-pub const RULE: Rule = Rule {
-    label: "Uninitialised read",
-    is_bug: true,
-    measure: None,
-    checks: &[Check { find: Finder::Trace(find), manual: MANUAL }],
-};
-
-const MANUAL: ManualEntry = ManualEntry {
-    found_when: "Local memory is read that nothing in the group has written.",
-    note_when: None,
-    example: Example::Kernel(
-        "
- __local float sums[64];
-+sums[t] = 0;
- for (int k = 0; k < 4; k++) sums[t] += in[k * 1024 + i];
- out[i] = sums[t];",
-    ),
-};
 
 #[derive(Debug)]
 struct UninitializedRead {
@@ -72,7 +51,7 @@ struct Cell {
     stored_by: Option<u32>,
 }
 
-fn find(search: &TraceSearch) -> Vec<Found> {
+pub fn find(search: &TraceSearch) -> Vec<Found> {
     let TraceSearch { launch, footprints } = *search;
     let may_hide_stores =
         |reason| matches!(reason, GapReason::NarrowedLocal | GapReason::Untraceable);
@@ -111,7 +90,10 @@ fn find(search: &TraceSearch) -> Vec<Found> {
             element: element(launch, first.address(launch)),
             reads: times,
         };
-        Found::new(facts, first, times)
+        Found {
+            cause: Some(format!("{:?}", first.address(launch).object())),
+            ..Found::new(facts, first, times)
+        }
     };
     occurrences.by_place(launch).map(found).collect()
 }

@@ -1,9 +1,12 @@
 //! The OpenCL C that goes before the instrumented program.
 
-use lanescope_trace::{Address, ObjectId};
+use std::collections::BTreeMap;
+
+use lanescope_trace::{Address, ObjectId, Scalar};
 
 use crate::Target;
 use crate::abi::{self, Control};
+use crate::checks::PRIVATE_OFFSET_BITS;
 use crate::front::types::Memory;
 
 /// The parts of the runtime that a program uses. The rest is left out, to build and run faster.
@@ -25,6 +28,13 @@ pub struct Needs {
     pub widest: usize,
     /// The bytes of local memory that are declared by kernels which another kernel calls.
     pub hoisted: usize,
+    pub alignments: bool,
+    pub overflows: bool,
+    pub private: bool,
+    pub copies: bool,
+    pub non_finite: bool,
+    /// The definitions of the functions that exist for each type, by name.
+    typed_functions: BTreeMap<String, String>,
 }
 
 impl Needs {
@@ -36,6 +46,30 @@ impl Needs {
         self.widest = self.widest.max(bytes);
     }
 
+    /// The name of the function that the macro `__ls_FAMILY` defines for this type. It takes the item, so many
+    /// `arguments` and a value, and returns the value.
+    pub fn typed_function(
+        &mut self,
+        family: &str,
+        scalar: Scalar,
+        count: usize,
+        arguments: usize,
+    ) -> String {
+        let ty = if count > 1 { format!("{scalar}{count}") } else { scalar.to_string() };
+        let name = format!("__ls_{family}_{ty}");
+        let mut definition = format!("__ls_{family}({ty}, {scalar}, {count})\n");
+        if scalar == Scalar::Double {
+            // A driver without doubles takes `0.5` for a float.
+            let ignored = String::from_iter((0..=arguments).map(|index| format!("a{index}, ")));
+            definition = format!(
+                "#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n{definition}\
+                 #else\n#define {name}({ignored}x) (x)\n#endif\n"
+            );
+        }
+        self.typed_functions.insert(name.clone(), definition);
+        name
+    }
+
     pub fn has_local_sink(&self, target: &Target) -> bool {
         self.local && (!target.local_is_full || self.waiting_stores)
     }
@@ -43,9 +77,15 @@ impl Needs {
 
 /// Beyond this many probes, inlining every hook costs a CPU's driver more in the build than it saves.
 const INLINED_PROBES: usize = 24;
+const INLINED_CHECKS: usize = 48;
+/// The async copies that can be told apart while they are pending.
+const EVENTS: u64 = 24;
 
 pub fn source(needs: &Needs, control: Control, predicated: bool, target: &Target) -> String {
     let local_sinks = if needs.has_local_sink(target) { 2 * control.sink_bytes } else { 0 };
+    let has_few_probes = control.probes <= INLINED_PROBES && control.checks <= INLINED_CHECKS;
+    // PoCL 3 miscompiles some predicated loops into which the hooks are inlined.
+    let calls_hooks = target.calls_hooks || predicated;
     let constants: [(&str, u64); _] = [
         ("OBJECTS", control.objects as u64),
         ("SIZES", abi::Plan::SIZES as u64),
@@ -73,9 +113,17 @@ pub fn source(needs: &Needs, control: Control, predicated: bool, target: &Target
         ("GENERIC", needs.generic.into()),
         ("STRINGS", needs.strings.into()),
         ("SNAPSHOTS", needs.snapshots.into()),
+        ("CHECKS", control.checks() as u64),
+        ("STUCK", control.stuck() as u64),
+        ("LOOP_STEPS", target.loop_limit.map_or(0, |limit| limit.steps.into())),
+        ("ALIGNMENTS", needs.alignments.into()),
+        ("OVERFLOWS", needs.overflows.into()),
+        ("PRIVATE_OFFSET_BITS", PRIVATE_OFFSET_BITS.into()),
+        ("COPIES", needs.copies.into()),
+        ("EVENTS", EVENTS),
+        ("NON_FINITE", needs.non_finite.into()),
         ("PREDICATED", predicated.into()),
-        // PoCL 3 miscompiles some predicated loops into which the hooks are inlined.
-        ("FEW_PROBES", (control.probes <= INLINED_PROBES && !predicated).into()),
+        ("FEW_PROBES", (has_few_probes && !calls_hooks).into()),
     ];
     let mut defines =
         constants.map(|(name, value)| format!("#define __ls_{name} {value}u\n")).concat();
@@ -85,5 +133,16 @@ pub fn source(needs: &Needs, control: Control, predicated: bool, target: &Target
                 &format!("#define __ls_{name}(axis) (axis == 0 ? {x} : axis == 1 ? {y} : {z})\n");
         }
     }
-    format!("{defines}\n{}\n", include_str!("runtime.cl"))
+    let files = [
+        (true, include_str!("recording.cl")),
+        (true, include_str!("checks.cl")),
+        (needs.private, include_str!("private.cl")),
+        (needs.copies, include_str!("copies.cl")),
+        (needs.non_finite, include_str!("non_finite.cl")),
+        (target.loop_limit.is_some(), include_str!("endless.cl")),
+        (true, include_str!("finish.cl")),
+    ];
+    let files = files.into_iter().filter_map(|(is_needed, text)| is_needed.then_some(text));
+    let typed = needs.typed_functions.values().map(String::as_str);
+    Vec::from_iter([&*defines].into_iter().chain(files).chain(typed)).join("\n") + "\n"
 }

@@ -65,6 +65,17 @@ typedef struct {
     uint history;
     /* Accesses of its that were suppressed. */
     uint overruns;
+    /* For the checks: its position in the row, whether it has read an unset variable, and its first overflow plus 1. */
+    uint key, read_unset, overflow;
+    /* For endless.cl. */
+    uint trips, is_stopped;
+#if __ls_COPIES
+    /* A bit for each event of an async copy, and the check of that copy. */
+    uint issued, pending, last_event, copy_of[__ls_EVENTS];
+#endif
+#if __ls_NON_FINITE
+    uint given, made_nan, made_infinity;
+#endif
 } __ls_state;
 
 typedef __private __ls_state *__ls_self;
@@ -112,6 +123,9 @@ __ls_INLINE size_t __ls_get_global_linear_id(__ls_self self) {
 __ls_INLINE uint __ls_lane(void) {
     return (get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0);
 }
+__ls_INLINE uint __ls_key(void) {
+    return (uint)get_group_id(0) * (uint)(get_local_size(0) * get_local_size(1) * get_local_size(2)) + __ls_lane();
+}
 
 /* The gate lets groups in until one has passed the ceiling. It holds how many were let in, and
    closing it sets the top bit, which freezes that number. So a group's items all get one answer. */
@@ -147,6 +161,7 @@ __ls_INLINE void __ls_begin(__ls_self self) {
     /* Counting ends at UINT_MAX. */
     self->limit = slot == __ls_UNRECORDED ? 0 : min(self->plan[2], (ulong)UINT_MAX - 1);
     self->group = __ls_row(self, 4);
+    self->key = __ls_key();
     self->stop = self->chunk - 1;
     self->start = (1 + slot * items + __ls_lane()) * self->chunk;
 }
@@ -169,20 +184,6 @@ __ls_HOOK void __ls_emit(__ls_self self, uint probe, ulong value) {
         self->stop = count + self->chunk - 1;
     }
     if (records) self->events[self->start + count] = value << __ls_VALUE_SHIFT | probe;
-}
-
-__ls_INLINE void __ls_finish(__ls_self self) {
-    __global uint *report = __ls_report(self);
-    uint events = self->count, before = atomic_add(report, events);
-    if (before + events < events) atomic_inc(report + 1);
-    if (self->limit)
-        self->events[self->start + min(events, self->limit)] = events > self->limit ? __ls_CUT : __ls_END;
-    if (self->overruns) report[__ls_OVERRAN] = 1;
-#if __ls_PREDICATED
-    atomic_or(report + 4, self->history);
-    atomic_or(report + 5, ~self->history);
-#endif
-    __ls_mind_ceiling(self, (ulong)before + events);
 }
 
 /* Keeps the first group in which the probe's check failed. */
@@ -348,17 +349,22 @@ __ls_INLINE ulong __ls_room(__ls_self self, uint space, uint id, size_t at, __pr
     return max(__ls_signed_room(self, space, id, at, address), 0L);
 }
 
-/* Records an access, and says whether it may go ahead. */
-__ls_HOOK int __ls_check(__ls_self self, uint probe, uint mode, uint space, uint id, size_t at, uint bytes) {
+__ls_INLINE void __ls_fail(__ls_self self, uint check, uint value);
+
+/* Records an access, and says whether it may go ahead. Above its own bits, the mode has three for the logarithm of
+   the pointer's alignment, and then the check of that. */
+__ls_HOOK int __ls_check(__ls_self self, uint probe, uint mode, uint space, uint id, size_t at, uint lead, uint bytes) {
     if (__ls_PREDICATED && self->wait) return 0;
     ulong address;
     int inside = __ls_signed_room(self, space, id, at, &address) >= (long)bytes;
     if (mode & __ls_RECORD) __ls_emit(self, probe, address);
-    if (!inside) {
-        __ls_note_fault(self, probe);
+    uint past = __ls_ALIGNMENTS ? ((uint)address - lead) & ((1 << (mode >> 5 & 7)) - 1) : 0;
+    if (!inside | past) {
+        if (inside) __ls_fail(self, mode >> 8, past);
+        else __ls_note_fault(self, probe);
         self->overruns += self->overruns < __ls_PATIENCE;
     }
-    return inside;
+    return inside && !past;
 }
 
 /* Records an async copy, and gives the number of elements that may be copied: all or none. */
@@ -406,7 +412,7 @@ __ls_INLINE size_t __ls_stand_in(__ls_self self, uint space, uint id) {
 #define __ls_ACCESS_IN(name, space, sink) \
     __ls_INLINE space char *__ls_##name##_access(__ls_self self, uint probe, uint mode, uint id, uint lead, \
                                                  uint bytes, space const volatile void *pointer) { \
-        if (__ls_check(self, probe, mode, __ls_in_##name, id, (size_t)pointer + lead, bytes)) \
+        if (__ls_check(self, probe, mode, __ls_in_##name, id, (size_t)pointer + lead, lead, bytes)) \
             return (space char *)pointer; \
         return (space char *)(sink); \
     }

@@ -1,35 +1,13 @@
-//! Accesses outside their buffer, array or image.
+//! The overruns that steps show: of buffers and shared arrays, and writes outside images.
 
-use lanescope_trace::{Address, Launch, ObjectId, Op, SiteKind};
+use lanescope_trace::{Address, Launch, ObjectId, Op, Scalar, SiteKind};
 
 use crate::Witness;
 use crate::findings::facts::{Facts, Wording};
 use crate::findings::ids::WorkItem;
 use crate::findings::launch_search::{Found, TraceSearch};
-use crate::findings::manual::{Example, ManualEntry};
 use crate::findings::occurrences::{Occurrence, Occurrences};
-use crate::findings::rule::{Check, Finder, Rule};
 use crate::words::{counted, element};
-
-pub const RULE: Rule = Rule {
-    label: "Out of bounds",
-    is_bug: true,
-    measure: None,
-    checks: &[Check { find: Finder::Trace(find), manual: MANUAL }],
-};
-
-const MANUAL: ManualEntry = ManualEntry {
-    found_when: "An access leaves the buffer or array that its pointer came from, or an image write \
-        leaves its image. The access is \
-        [suppressed](gpus.md#kernels-that-take-all-there-is): a load gives 0, and a store \
-        does nothing.",
-    note_when: None,
-    example: Example::Kernel(
-        "
--out[i] = in[4096 - i];
-+out[i] = in[4095 - i];",
-    ),
-};
 
 #[derive(Debug)]
 struct OutOfBounds {
@@ -57,10 +35,11 @@ enum Target {
         array: String,
         array_elements: u64,
         array_bytes: u64,
+        is_of_3_vectors: bool,
     },
 }
 
-fn find(search: &TraceSearch) -> Vec<Found> {
+pub fn find(search: &TraceSearch) -> Vec<Found> {
     let TraceSearch { launch, footprints } = *search;
     let mut occurrences = Occurrences::default();
     for (witness, step) in search.steps() {
@@ -78,7 +57,11 @@ fn find(search: &TraceSearch) -> Vec<Found> {
             occurrences.add(step.site, Witness { item, ..witness });
         }
     }
-    let found = |Occurrence { times, first }| Found::new(facts(launch, first, times), first, times);
+    let found = |Occurrence { times, first }| {
+        let cause =
+            first.site(launch).access().map(|_| format!("{:?}", first.address(launch).object()));
+        Found { cause, ..Found::new(facts(launch, first, times), first, times) }
+    };
     occurrences.by_place(launch).map(found).collect()
 }
 
@@ -95,6 +78,8 @@ fn facts(launch: &Launch, witness: Witness, accesses: u64) -> OutOfBounds {
             array: object.name.clone(),
             array_elements: object.elements(),
             array_bytes: object.bytes,
+            is_of_3_vectors: launch.info.language.is_opencl()
+                && object.element.strip_suffix('3').and_then(Scalar::from_name).is_some(),
         },
     };
     OutOfBounds {
@@ -124,6 +109,7 @@ impl Facts for OutOfBounds {
                 array,
                 array_elements,
                 array_bytes,
+                ..
             } => {
                 let from = straddling_bytes
                     .map(|bytes| format!("{} from ", counted(bytes.into(), "byte")));
@@ -137,6 +123,12 @@ impl Facts for OutOfBounds {
                 )
             }
         };
+        let padding = match self.target {
+            Target::Element { is_of_3_vectors: true, .. } => {
+                " A 3-vector takes the room of four numbers."
+            }
+            _ => "",
+        };
         let effect = match self.was_suppressed {
             true => "and suppressed: a load gave 0, a store did nothing",
             false => "and sent to the start of the array, as that memory is full",
@@ -144,7 +136,9 @@ impl Facts for OutOfBounds {
         Wording {
             cause: format!("Item {} {verb} {target}.", self.item),
             cost: format!("{} out of bounds, {effect}.", counted(self.accesses, "access")),
-            advice: Some("Check the index against the size, or make the buffer larger.".to_owned()),
+            advice: Some(format!(
+                "Check the index against the size, or make the buffer larger.{padding}"
+            )),
         }
     }
 }
