@@ -7,7 +7,7 @@ use lanescope_trace::Launch;
 use super::launch_search::Found;
 
 /// Up to this many places with one cause are each shown, since each may need its own mend.
-const MOST_SHOWN: usize = 8;
+pub const MOST_SHOWN: usize = 8;
 
 /// `is_note` keeps what an annotation allows apart from the rest.
 pub fn fold(launch: &Launch, all: Vec<Found>, is_note: impl Fn(&Found) -> bool) -> Vec<Found> {

@@ -41,6 +41,13 @@ impl Waste {
         lines.into_iter().filter_map(waste).collect()
     }
 
+    /// Adds another line's waste. The witness stays.
+    pub fn join(mut self, other: Self) -> Self {
+        self.sites.extend(other.sites);
+        self.cost += other.cost;
+        self
+    }
+
     /// Of the accesses to `space` that cost more than they need to.
     pub fn in_memory(search: &CostSearch, space: Space) -> Vec<Self> {
         Self::by_line(search, |kind, cost| {

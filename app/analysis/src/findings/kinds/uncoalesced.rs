@@ -1,9 +1,12 @@
 //! Global accesses that fetch more sectors than they use.
 
+use std::collections::BTreeMap;
+
 use lanescope_trace::{Address, Op, Space};
 
 use crate::cost::{access_cost, distinct_bytes};
 use crate::findings::facts::{Facts, Wording};
+use crate::findings::fold::MOST_SHOWN;
 use crate::findings::launch_search::{CostSearch, Found};
 use crate::findings::manual::{Example, ManualEntry};
 use crate::findings::request::{Distance, Request, Target};
@@ -118,8 +121,7 @@ fn find(search: &CostSearch) -> Vec<Found> {
             }
             _ => waste.saving_at_ideal(search),
         };
-        let cause =
-            matches!(pattern, Pattern::Misaligned { .. }).then(|| request.target().to_string());
+        let other_places = waste.sites.iter().map(|&site| search.launch.site(site).at).collect();
         let facts = Uncoalesced {
             target: request.target(),
             pattern,
@@ -127,10 +129,29 @@ fn find(search: &CostSearch) -> Vec<Found> {
             sector_bytes: search.model.sector as u64,
             cost: waste.cost,
         };
-        Found { cause, ..waste.found(facts, PRICE, saving) }
+        Found { other_places, ..waste.found(facts, PRICE, saving) }
     };
     let wastes = Waste::in_memory(search, Space::Global).into_iter();
-    wastes.filter(|waste| !is_broadcast(search, waste)).map(found).collect()
+    let wastes = wastes.filter(|waste| !is_broadcast(search, waste));
+    join_shifted(search, wastes).into_iter().map(found).collect()
+}
+
+/// Joins the lines that reach one buffer at shifted starts, if there are many, as in an unrolled stencil.
+fn join_shifted(search: &CostSearch, wastes: impl Iterator<Item = Waste>) -> Vec<Waste> {
+    let mut by_buffer = BTreeMap::<_, Vec<_>>::new();
+    for waste in wastes {
+        let request = Request::new(search, waste.witness);
+        let is_shifted = matches!(pattern(search, &request), Pattern::Misaligned { .. });
+        let buffer = is_shifted.then(|| request.target().to_string());
+        by_buffer.entry((buffer, waste.is_allowed)).or_default().push(waste);
+    }
+    let joined = by_buffer.into_iter().flat_map(|((buffer, _), alike)| {
+        match buffer.is_some() && alike.len() > MOST_SHOWN {
+            true => Vec::from_iter(alike.into_iter().reduce(Waste::join)),
+            false => alike,
+        }
+    });
+    joined.collect()
 }
 
 /// Whether lanes share so much that they touch no more sectors than consecutive elements would.
