@@ -83,11 +83,20 @@ impl Trace {
     }
 
     pub fn write(&self, path: &Path) -> Result<(), Error> {
-        write_atomically(path, |file| self.write_to(file))
+        self.write_with(&Vec::from_iter(&self.launches), path)
+    }
+
+    /// Writes a trace of launches that are only borrowed.
+    pub fn write_launches(launches: &[&Launch], path: &Path) -> Result<(), Error> {
+        Self::default().write_with(launches, path)
+    }
+
+    fn write_with(&self, launches: &[&Launch], path: &Path) -> Result<(), Error> {
+        write_atomically(path, |file| self.write_to(launches, file))
             .map_err(|cause| Error::Write { path: path.into(), cause })
     }
 
-    fn write_to(&self, file: &mut File) -> io::Result<()> {
+    fn write_to(&self, all: &[&Launch], file: &mut File) -> io::Result<()> {
         if !self.timeline.iter().all(Timeline::fits_tables) {
             return Err(io::Error::other("its commands' names come to more than 2 GiB"));
         }
@@ -100,7 +109,7 @@ impl Trace {
             sources: launch.sources.clone(),
             attachments: launch.attachments.clone(),
         };
-        let launches = self.launches.iter().map(entry).collect();
+        let launches = all.iter().copied().map(entry).collect();
         let manifest = Manifest {
             format: FORMAT.into(),
             version: FORMAT_VERSION,
@@ -111,7 +120,7 @@ impl Trace {
         let mut zip = ZipWriter::new(DiscardingWriter::new(BufWriter::new(file)));
         zip.start_file(MANIFEST, options)?;
         serde_json::to_writer_pretty(&mut zip, &manifest)?;
-        for (index, launch) in self.launches.iter().enumerate() {
+        for (index, launch) in all.iter().enumerate() {
             for (file, source) in launch.sources.iter().enumerate() {
                 zip.start_file(source_member(index, file), options)?;
                 zip.write_all(source.text.as_bytes())?;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::ObjectId;
+use crate::{ObjectId, Scalar};
 
 /// A buffer that shares memory with another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -48,5 +48,21 @@ pub struct Member {
 impl Member {
     pub fn new(name: String, offset: u64, bytes: u64) -> Self {
         Self { name, offset, bytes }
+    }
+}
+
+/// A number in each element of a buffer of structs.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Component {
+    /// What follows the element to name it, such as `.position.x`. Empty if the element is the number.
+    pub name: String,
+    pub offset: usize,
+    pub scalar: Scalar,
+}
+
+impl Component {
+    pub fn new(name: String, offset: usize, scalar: Scalar) -> Self {
+        Self { name, offset, scalar }
     }
 }

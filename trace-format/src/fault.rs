@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Location, Scalar};
+use crate::{Component, Location, ObjectId, Op, Scalar};
 
 /// A check that failed, with the first work-item for which it did.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -102,9 +102,43 @@ pub enum FaultKind {
         steps: u64,
         seconds: f64,
     },
+    /// A buffer differs from its `expect`. The fault's item and place are those of the `writer`, if there is one.
+    WrongOutput {
+        mismatch: Mismatch,
+        writer: Option<Op>,
+    },
     /// One of a later version.
     #[serde(other)]
     Unknown,
+}
+
+/// The first number of a buffer that is not what a file says it should be.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Mismatch {
+    pub object: ObjectId,
+    /// In bytes.
+    pub offset: u64,
+    pub component: Component,
+    /// These two are bit patterns.
+    pub expected: i64,
+    pub actual: i64,
+    pub file: String,
+    /// How many of the buffer's numbers are wrong, and how many it has.
+    pub wrong: u64,
+    pub of: u64,
+}
+
+impl Mismatch {
+    pub fn new(
+        object: ObjectId,
+        offset: u64,
+        component: Component,
+        [expected, actual]: [i64; 2],
+        file: &str,
+    ) -> Self {
+        Self { object, offset, component, expected, actual, file: file.to_owned(), wrong: 1, of: 1 }
+    }
 }
 
 /// A private variable.

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Damage, ensure};
 use crate::{
-    Access, Address, Alias, Attachment, Code, Fault, FaultKind, Geometry, Layout, Location, Object,
-    ObjectId, Site, SiteId, Space, Step, Steps, name_methods,
+    Access, Address, Alias, Attachment, Code, Component, Fault, FaultKind, Geometry, Layout,
+    Location, Object, ObjectId, Recipe, Site, SiteId, Space, Step, Steps, name_methods,
 };
 
 /// One traced run of a kernel.
@@ -49,6 +49,11 @@ impl Launch {
         &self.sources[at.file.0 as usize]
     }
 
+    /// Where a source was when the launch was recorded, if the trace says.
+    pub fn path_of(&self, source: &Source) -> Option<std::path::PathBuf> {
+        Some(self.info.recipe.as_ref()?.file.parent()?.join(&source.name))
+    }
+
     /// The name of the phase that a step is in.
     pub fn phase(&self, step: Step) -> Option<&str> {
         Some(&self.info.phases[usize::from(step.phase).checked_sub(1)?])
@@ -66,6 +71,9 @@ impl Launch {
             let has_sound_facts = match &fault.kind {
                 FaultKind::NonFinite { stored_at, .. } => is_there(*stored_at),
                 FaultKind::EndlessLoop { items, .. } => items.iter().all(is_item),
+                FaultKind::WrongOutput { mismatch, .. } => {
+                    self.object(mismatch.object).is_some_and(|own| mismatch.offset < own.bytes)
+                }
                 _ => true,
             };
             has_sound_facts
@@ -225,6 +233,18 @@ pub struct LaunchInfo {
     /// Whether `verified` is true only up to the rounding that relaxed maths allows.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub rounds_differently: bool,
+    /// Whether the sizes and arguments were guessed from the kernel.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_guessed: bool,
+    /// The buffers that hold what their `expect` says.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub as_expected: Vec<String>,
+    /// By the name of a buffer of structs or 3-vectors: the numbers in each element.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub components: BTreeMap<String, Vec<Component>>,
+    /// None for a captured launch, whose attachments serve instead.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub recipe: Option<Recipe>,
 }
 
 impl LaunchInfo {
@@ -253,6 +273,12 @@ impl Language {
             Some("hip") => Self::Hip,
             _ => Self::OpenCl,
         }
+    }
+
+    /// Whether the file's extension is that of a kernel, in any language.
+    pub fn is_source_file(path: &std::path::Path) -> bool {
+        !Self::of_file(path).is_opencl()
+            || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("cl"))
     }
 
     pub fn is_opencl(&self) -> bool {

@@ -1,18 +1,6 @@
 use arrow::buffer::Buffer;
-use serde::{Deserialize, Serialize};
 
 use crate::{Scalar, Space};
-
-/// An index into [`crate::Launch::objects`], or one of two ids that name no object.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct ObjectId(pub u8);
-
-impl ObjectId {
-    /// Memory that is valid but has no name and no known size, such as a string literal.
-    pub const UNNAMED: Self = Self(254);
-    /// A pointer that leads into no object.
-    pub const UNKNOWN: Self = Self(255);
-}
 
 /// A buffer, image or variable that a kernel can address.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,6 +22,8 @@ pub struct Object {
     pub changed: bool,
     /// The contents themselves, if they changed and are small enough to keep.
     pub contents: Option<Buffer>,
+    /// The contents before the run, if they are small enough to keep. Zeros at the end are left out.
+    pub initial: Option<Buffer>,
 }
 
 impl Object {
@@ -50,6 +40,7 @@ impl Object {
             crc32: None,
             changed: false,
             contents: None,
+            initial: None,
         }
     }
 

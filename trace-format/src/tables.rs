@@ -199,6 +199,7 @@ fn encode_objects(objects: &[Object]) -> Columns {
         ("crc32", optional::<UInt32Type>(each().map(|object| object.crc32))),
         ("changed", flags(each().map(|object| object.changed))),
         ("contents", blobs(each().map(|object| object.contents.as_ref()))),
+        ("initial", blobs(each().map(|object| object.initial.as_ref()))),
     ]
 }
 
@@ -213,6 +214,7 @@ pub(crate) fn decode_objects(table: &Table) -> Result<Vec<Object>, Damage> {
     let crc32 = table.optional::<UInt32Type>("crc32")?;
     let changed = table.flags("changed")?;
     let contents = table.blobs("contents")?;
+    let initial = table.or_default("initial", Table::blobs)?;
     let object = |row: usize| {
         ensure(element_bytes[row] > 0, "an object's elements have no size")?;
         Ok(Object {
@@ -227,6 +229,7 @@ pub(crate) fn decode_objects(table: &Table) -> Result<Vec<Object>, Damage> {
             crc32: crc32[row],
             changed: changed[row],
             contents: contents[row].clone(),
+            initial: initial[row].clone(),
         })
     };
     (0..table.rows()).map(object).collect()

@@ -12,6 +12,7 @@ mod code;
 mod flat;
 mod front;
 mod ir;
+mod kernel_names;
 mod lowered;
 mod options;
 mod refusal;
@@ -20,6 +21,7 @@ mod signature;
 mod source_types;
 mod tree;
 
+pub use kernel_names::kernel_names;
 pub use lowered::Lowered;
 pub use request::Launch;
 pub use signature::{Argument, ArgumentKind};

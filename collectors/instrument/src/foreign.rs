@@ -95,3 +95,12 @@ pub fn diagnostic(sources: &[Source], at: Location, message: &str) -> String {
 pub fn other_options(options: &BuildOptions) -> &[String] {
     &options.others
 }
+
+/// The tokens of the request's own file, as it is written, without its comments and directives.
+pub fn source_tokens(request: &Request) -> Result<Vec<String>, Error> {
+    let text = crate::front::sources::Sources::new(request.path, request.folder)?.0.remove(0).text;
+    let text = text.replace("\\\r\n", "").replace("\\\n", "");
+    let tokens = Vec::from_iter(crate::front::lexer::lex(&text));
+    let code = tokens.split(|&own| own == "\n").filter(|line| line.first() != Some(&"#"));
+    Ok(code.flatten().map(|&own| own.to_owned()).collect())
+}

@@ -3,10 +3,10 @@
 use lanescope_trace::{Code, Launch};
 
 use crate::deep_stack::with_deep_stack;
-use crate::front::ast::Node;
+use crate::front::ast::{Kind, Node};
 use crate::front::preprocess::Preprocessed;
 use crate::lowering::Lowering;
-use crate::program::Program;
+use crate::program::{Program, is_kernel};
 use crate::{BuildOptions, Clang, Compiled, Error, Focus, Instrumented, Request, Target};
 use crate::{clang_trial, clang_versions, front, rewrite};
 
@@ -73,6 +73,23 @@ impl Parsed {
             Some(_) => self.source.plain.clone(),
             None => rewrite::unchanged(&self.source.tokens),
         }
+    }
+
+    /// In the order of the file.
+    pub fn kernel_names(&self) -> Vec<String> {
+        let defined =
+            self.declarations.iter().filter(|own| own.is_users && own.has(Kind::CompoundStmt));
+        defined.filter(|own| is_kernel(own)).map(|own| own.name.to_string()).collect()
+    }
+
+    /// The tokens of a kernel's body, and of the functions that it calls.
+    pub fn tokens_of(&self, kernel: &str) -> Result<Vec<String>, Error> {
+        with_deep_stack(|| {
+            let program = Program::new(&self.source, &self.declarations, Some(kernel))?;
+            let spans = program.functions.iter().map(|own| own.body.span);
+            let tokens = spans.flat_map(|span| span.first..=span.last);
+            Ok(tokens.map(|token| program.tokens.text(token).to_owned()).collect())
+        })
     }
 
     /// Instruments the named kernel, or every kernel, with the functions that it calls.

@@ -49,7 +49,7 @@ fn body(function: &Node) -> Option<&Node> {
     function.child(Kind::CompoundStmt)
 }
 
-fn is_kernel(function: &Node) -> bool {
+pub fn is_kernel(function: &Node) -> bool {
     // Clang 21 renamed the attribute.
     function.has(Kind::OpenCLKernelAttr) || function.has(Kind::DeviceKernelAttr)
 }

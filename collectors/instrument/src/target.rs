@@ -30,6 +30,8 @@ pub struct Target {
     /// Each operation on floats is checked, to find where a stored NaN or infinity was made. That is slow,
     /// and may round otherwise than the plain kernel.
     pub finds_non_finite: bool,
+    /// Whether each access is followed by watches of the numbers that it read or wrote.
+    pub records_values: bool,
     pub loop_limit: Option<LoopLimit>,
     /// On a CPU the hooks are called, even if there are few. That runs slower, but PoCL 3
     /// miscompiles some loops with barriers into which they are inlined.

@@ -5,6 +5,7 @@
 
 mod error;
 mod file;
+pub mod guess;
 pub mod inputs;
 
 pub use error::Error;

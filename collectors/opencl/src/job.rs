@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use lanescope_trace::{Recipe, Watch};
 use serde::{Deserialize, Serialize};
 
 use crate::replay::Replay;
@@ -35,6 +36,13 @@ pub struct Job {
     pub may_fall_back: bool,
     /// Whether a time-out gives the trace so far, with a fault that names the loop, in place of an error.
     pub keeps_endless: bool,
+    /// The launch file's text, in place of reading it.
+    pub text: Option<String>,
+    /// The kernel's text, in place of reading its file.
+    pub source: Option<String>,
+    pub watches: Vec<Watch>,
+    /// Records only this group, with a watch after each access for the numbers that it read or wrote.
+    pub values_of: Option<u32>,
     /// Set when this is the run that looks for that loop: the seconds of the time-out.
     pub(crate) timed_out_after: Option<f64>,
     /// Set when a CPU device records in place of the chosen one.
@@ -48,6 +56,32 @@ impl Job {
     pub const DEFAULT_GROUP_LIMIT: u64 = 128 << 20;
     pub const DEFAULT_TIMEOUT: f64 = 60.0;
 
+    /// The launch file or, if `text` is a guess, the kernel's file.
+    pub fn file(&self) -> &std::path::Path {
+        &self.launch_file
+    }
+
+    pub fn from_recipe(recipe: &Recipe) -> Self {
+        Self {
+            text: recipe.text.clone(),
+            variant: recipe.variant.clone(),
+            sets: recipe.sets.clone(),
+            watches: recipe.watches.clone(),
+            ..Self::new(recipe.file.clone())
+        }
+    }
+
+    /// `text` is the launch file's. None for a replay, whose files do not last.
+    pub(crate) fn recipe(&self, text: &str) -> Option<Recipe> {
+        let file = std::path::absolute(&self.launch_file).ok().filter(|_| self.replay.is_none())?;
+        let mut recipe = Recipe::new(file);
+        recipe.text = Some(text.to_owned());
+        recipe.variant.clone_from(&self.variant);
+        recipe.sets.clone_from(&self.sets);
+        recipe.watches.clone_from(&self.watches);
+        Some(recipe)
+    }
+
     pub fn new(launch_file: PathBuf) -> Self {
         Self {
             launch_file,
@@ -60,6 +94,10 @@ impl Job {
             timeout: Self::DEFAULT_TIMEOUT,
             may_fall_back: true,
             keeps_endless: false,
+            text: None,
+            source: None,
+            watches: Vec::new(),
+            values_of: None,
             timed_out_after: None,
             fallback: None,
             replay: None,

@@ -15,6 +15,7 @@ mod job;
 mod launch_file;
 #[cfg(test)]
 mod mangle;
+mod outline;
 mod private_folder;
 mod recording;
 mod replay;
@@ -29,6 +30,7 @@ pub use driver::macros::driver_macros;
 pub use error::Error;
 pub use job::Job;
 pub use launch_file::LaunchFile;
+pub use outline::outline;
 pub use recording::RacingStores;
 pub use sampling::Groups;
 pub use worker::{build_in_worker, record_in_worker, serve, serve_with_finding_kinds};

@@ -39,6 +39,11 @@ impl BuildOptions {
         Ok(options)
     }
 
+    /// Puts a folder before the others in which includes are looked for.
+    pub fn include_first(&mut self, folder: &std::path::Path) {
+        self.includes.insert(0, folder.to_string_lossy().into_owned());
+    }
+
     /// The options with which to build [`crate::Parsed::plain`].
     pub fn for_plain(&self) -> String {
         self.others.join(" ")

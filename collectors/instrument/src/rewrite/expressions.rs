@@ -3,6 +3,7 @@
 use lanescope_trace::Op;
 
 use super::access::rewrite_access;
+use super::accessed_values::with_value;
 use super::branches::{rewrite_binary_conditional, rewrite_conditional};
 use super::calls::rewrite_call;
 use super::operands::{final_site, unordered};
@@ -13,6 +14,11 @@ use crate::front::ast::{CastKind, Kind, Node, Operator};
 use crate::front::types::Type;
 
 pub fn rewrite_expression(rewriter: &mut Rewriter, node: &Node) -> Flow {
+    let flow = by_kind(rewriter, node);
+    if rewriter.settings.target.records_values { with_value(rewriter, node, flow) } else { flow }
+}
+
+fn by_kind(rewriter: &mut Rewriter, node: &Node) -> Flow {
     match node.kind_and_operator() {
         _ if node.is_implicit_cast(CastKind::LValueToRValue) => {
             rewrite_access(rewriter, &node.inner[0], &[Op::Load])

@@ -29,6 +29,7 @@ mod sites;
 
 // The rules for each construct. `statements` and `expressions` choose among them.
 mod access;
+mod accessed_values;
 mod assembly;
 mod barriers;
 mod bounds;

@@ -4,6 +4,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use lanescope_text::did_you_mean;
+use lanescope_trace::Language;
 
 use super::document;
 use super::setting::{Setting, Table, Value};
@@ -11,9 +12,9 @@ use super::spec::LaunchSpec;
 use crate::Error;
 
 /// A variant may have all of these but the last.
-const KEYS: [&str; 14] = [
+const KEYS: [&str; 15] = [
     "source", "kernel", "options", "global", "local", "grid", "block", "offset", "shared", "warp",
-    "params", "defines", "args", "variants",
+    "params", "defines", "args", "guessed", "variants",
 ];
 
 const MAX_MIB: u64 = 16;
@@ -22,17 +23,15 @@ pub struct LaunchFile {
     folder: PathBuf,
     root: Setting,
     variants: Table,
+    text: String,
 }
 
 impl LaunchFile {
     pub fn read(path: &Path) -> Result<Self, Error> {
         let name = path.display().to_string();
-        if path
-            .extension()
-            .is_some_and(|extension| ["cl", "cu", "hip"].iter().any(|own| extension == *own))
-        {
+        if Language::is_source_file(path) {
             return Err(Error(format!(
-                "{name} is a kernel. Give a launch file: TOML with `source`, `kernel`, `global` and `[args]`"
+                "{name} is a kernel, and this needs a launch file. `lanescope init {name}` writes one"
             )));
         }
         let mut bytes = Vec::new();
@@ -45,7 +44,15 @@ impl LaunchFile {
                  Put a buffer's numbers in a file of their own: `file = \"x.npy\"`"
             )));
         }
-        let root = document::parse(&name, &encoding_rs::UTF_8.decode(&bytes).0)?;
+        Self::parse(path, &encoding_rs::UTF_8.decode(&bytes).0)
+    }
+
+    /// `text` stands for the file at `path`. If that is a kernel's, the text is a guess for it.
+    pub fn parse(path: &Path, text: &str) -> Result<Self, Error> {
+        let is_guess = Language::is_source_file(path);
+        let name =
+            if is_guess { "the guessed launch".to_owned() } else { path.display().to_string() };
+        let root = document::parse(&name, text)?;
         let variants = root
             .table_with_keys(&KEYS)?
             .get("variants")
@@ -59,7 +66,11 @@ impl LaunchFile {
         }
         let folder =
             path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        Ok(Self { folder: folder.to_owned(), root, variants })
+        Ok(Self { folder: folder.to_owned(), root, variants, text: text.to_owned() })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
     }
 
     /// The launches to record: those `wanted`, or else all. A file without variants has one, `None`.
@@ -92,7 +103,10 @@ impl LaunchFile {
         let named = tables.filter_map(|keys| keys.table().ok()).flat_map(|keys| {
             let args = keys.get("args").and_then(|args| args.table().ok());
             let inputs = args.into_iter().flat_map(Table::values);
-            inputs.filter_map(|arg| arg.table().ok()?.get("file")).chain(keys.get("source"))
+            let tables = inputs.filter_map(|arg| arg.table().ok());
+            tables
+                .flat_map(|own| own.get("file").into_iter().chain(own.get("expect")))
+                .chain(keys.get("source"))
         });
         named.filter_map(|setting| Some(self.folder.join(setting.text().ok()?))).collect()
     }

@@ -116,6 +116,10 @@ impl LaunchSpec {
         self.defines.iter().map(define).collect()
     }
 
+    pub fn is_guessed(&self) -> Result<bool, Error> {
+        Ok(self.keys.get("guessed").map_or(Ok(0), |own| self.count(own, 0))? != 0)
+    }
+
     pub fn params(&self) -> Result<BTreeMap<String, String>, Error> {
         self.params
             .iter()

@@ -2,9 +2,10 @@
 
 use lanescope_instrument::Type;
 
+use super::data_file::{self, FILE_KEYS};
+use super::expected::EXPECT_KEYS;
 use super::fill::{FILL_KEYS, fill};
 use super::input::checked_size;
-use super::npy::{Array, is_npy};
 use super::numbers::scalars;
 use crate::Error;
 use crate::file::{LaunchSpec, Setting, Table, Value};
@@ -43,7 +44,8 @@ pub fn contents(
     limit: u64,
 ) -> Result<Vec<u8>, Error> {
     let keys = setting.table_with_keys(
-        &[&["len", "bytes", "file", "memory", "offset"], &FILL_KEYS[..]].concat(),
+        &[&["len", "bytes", "file", "memory", "offset"], &FILL_KEYS[..], &FILE_KEYS, &EXPECT_KEYS]
+            .concat(),
     )?;
     let size = size(spec, keys, element, limit)?;
     let scalars = scalars(element);
@@ -52,6 +54,9 @@ pub fn contents(
         let listed = keys.get("init").filter(|init| matches!(init.value, Value::List(_)));
         let size =
             size.or(listed.map(|init| init.list().len().div_ceil(scalars.len().max(1)) * stride));
+        let expected = keys.get("expect").filter(|_| size.is_none());
+        let expected = expected.map(|file| data_file::read(spec, name, keys, file, element, None));
+        let size = size.or(expected.transpose()?.map(|bytes| bytes.len()));
         let mut bytes =
             vec![0; size.ok_or_else(|| setting.error("a buffer needs `len`, `bytes` or `file`"))?];
         fill(spec, name, keys, &scalars, stride, &mut bytes)?;
@@ -60,14 +65,7 @@ pub fn contents(
     if let Some(init) = keys.get("init") {
         return Err(init.error("give `init` or `file`, not both"));
     }
-    let path = spec.folder.join(file.text()?);
-    let bytes = match (is_npy(&path), element.flatten().0.numbers()) {
-        (true, Some((scalar, _))) => Array::read(&path).and_then(|array| array.convert(scalar)),
-        (true, None) => Array::read(&path).map(|array| array.bytes),
-        (false, _) => std::fs::read(&path).map_err(|cause| cause.to_string()),
-    };
-    let bytes =
-        bytes.map_err(|cause| file.error(format!("cannot use {}: {cause}", path.display())))?;
+    let bytes = data_file::read(spec, name, keys, file, element, size)?;
     if let Some(size) = size.filter(|&size| size != bytes.len()) {
         let has = bytes.len() / stride;
         let needs = size / stride;

@@ -6,7 +6,7 @@ use strum::VariantArray;
 use super::fill::{FILL_KEYS, fill};
 use super::image_format::{ChannelOrder, ChannelType, ImageKind, ImageLayout};
 use super::input::checked_size;
-use super::npy::{Array, is_npy};
+use super::npy::{self, Array};
 use crate::Error;
 use crate::file::{LaunchSpec, Setting};
 
@@ -109,9 +109,10 @@ fn read_pixels(
 ) -> Result<Pixels, Error> {
     let path = spec.folder.join(file.text()?);
     let unusable = |cause: String| file.error(format!("cannot use {}: {cause}", path.display()));
-    let array = match is_npy(&path) {
-        true => Array::read(&path),
-        false => read_png(&path, given.map(ChannelType::scalar)),
+    let bytes = std::fs::read(&path).map_err(|cause| unusable(cause.to_string()))?;
+    let array = match bytes.starts_with(npy::MAGIC) {
+        true => Array::parse(&bytes),
+        false => read_png(&bytes, given.map(ChannelType::scalar)),
     };
     let array = array.map_err(unusable)?;
     let of_file = ChannelType::VARIANTS.iter().find(|ty| Some(ty.scalar()) == array.scalar);
@@ -125,8 +126,9 @@ fn read_pixels(
 }
 
 /// Reads a PNG as RGBA. If floats are `wanted`, they run from 0 to 1.
-fn read_png(path: &std::path::Path, wanted: Option<Scalar>) -> Result<Array, String> {
-    let picture = image::open(path).map_err(|cause| cause.to_string())?;
+fn read_png(file: &[u8], wanted: Option<Scalar>) -> Result<Array, String> {
+    let picture = image::load_from_memory(file)
+        .map_err(|cause| format!("an image takes a PNG or a .npy file ({cause})"))?;
     let shape = vec![picture.height().into(), picture.width().into(), 4];
     let (scalar, bytes) = match wanted {
         Some(scalar) if scalar.is_float() => {
@@ -137,5 +139,5 @@ fn read_png(path: &std::path::Path, wanted: Option<Scalar>) -> Result<Array, Str
         }
         _ => (Scalar::UChar, picture.into_rgba8().into_raw()),
     };
-    Ok(Array { scalar: Some(scalar), shape, bytes })
+    Ok(Array::of(scalar, shape, bytes))
 }

@@ -1,7 +1,11 @@
 //! The bytes that each argument starts with, from the launch file and the kernel's signature.
 
 mod arguments;
+mod arrange;
 mod buffer;
+mod components;
+mod data_file;
+mod expected;
 mod fill;
 mod image;
 mod image_format;
@@ -10,8 +14,11 @@ mod npy;
 mod numbers;
 mod sampler;
 mod sharing;
+mod text_array;
 
 pub use arguments::make;
+pub use components::components;
+pub use expected::{Expected, expectations};
 pub use image_format::{ChannelOrder, ChannelType, ImageKind, ImageLayout};
 pub use input::{DeviceLimits, Input, Placement};
 pub use npy::write_npy;

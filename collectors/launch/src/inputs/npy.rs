@@ -9,16 +9,17 @@ use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriteOptions, WriterBu
 
 use super::numbers::{check_range, store};
 
+pub const MAGIC: &[u8] = b"\x93NUMPY";
+
 pub struct Array {
     /// None for a structured type.
     pub scalar: Option<Scalar>,
     pub shape: Vec<u64>,
     /// Little-endian, last index fastest.
     pub bytes: Vec<u8>,
-}
-
-pub fn is_npy(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+    /// The offset and type of each number in an item, which is a record if the type is structured.
+    pub fields: Vec<(usize, Scalar)>,
+    pub item_bytes: usize,
 }
 
 /// `bytes` are little-endian, with the last index of `shape` changing fastest.
@@ -40,9 +41,18 @@ pub fn write_npy(
 }
 
 impl Array {
-    pub fn read(path: &Path) -> Result<Self, String> {
-        let file = std::fs::read(path).map_err(|cause| cause.to_string())?;
-        let mut data = &file[..];
+    pub fn of(scalar: Scalar, shape: Vec<u64>, bytes: Vec<u8>) -> Self {
+        Self {
+            scalar: Some(scalar),
+            shape,
+            bytes,
+            fields: vec![(0, scalar)],
+            item_bytes: scalar.bytes(),
+        }
+    }
+
+    pub fn parse(file: &[u8]) -> Result<Self, String> {
+        let mut data = file;
         let header = NpyHeader::from_reader(&mut data)
             .map_err(|cause| format!("it is not a .npy file ({cause})"))?;
         let dtype = header.dtype();
@@ -54,21 +64,19 @@ impl Array {
         let expected =
             shape.iter().fold(size as u64, |bytes, &extent| bytes.saturating_mul(extent));
         let mut bytes = data.get(..expected as usize).ok_or("it is cut short")?.to_vec();
-        let DType::Plain(ty) = dtype else { return Ok(Self { scalar: None, shape, bytes }) };
-        // A complex number is a pair of floats.
-        let size = if ty.type_char() == TypeChar::Complex { size / 2 } else { size };
-        let is_kind = |scalar: &Scalar| match ty.type_char() {
-            TypeChar::Float | TypeChar::Complex => scalar.is_float(),
-            TypeChar::Int => scalar.is_signed() && !scalar.is_float(),
-            TypeChar::Uint | TypeChar::Bool => !scalar.is_signed(),
-            _ => false,
-        };
-        let scalar =
-            Scalar::ALL.iter().copied().find(|scalar| scalar.bytes() == size && is_kind(scalar));
-        if scalar.is_some() && ty.endianness() == Endianness::Big {
-            bytes.chunks_exact_mut(size).for_each(<[u8]>::reverse);
+        if bytes.is_empty() {
+            return Err("it holds no numbers".to_owned());
         }
-        Ok(Self { scalar, shape, bytes })
+        let mut fields = Vec::new();
+        add_fields(&dtype, 0, &mut fields)?;
+        for &(offset, scalar, _) in fields.iter().filter(|(.., is_big_endian)| *is_big_endian) {
+            bytes
+                .chunks_exact_mut(size)
+                .for_each(|item| item[offset..][..scalar.bytes()].reverse());
+        }
+        let fields = Vec::from_iter(fields.into_iter().map(|(offset, scalar, _)| (offset, scalar)));
+        let scalar = fields.first().filter(|_| matches!(dtype, DType::Plain(_))).map(|own| own.1);
+        Ok(Self { scalar, shape, bytes, fields, item_bytes: size })
     }
 
     /// Converts the numbers to `target`. Floats are rounded, but an integer type must hold each value.
@@ -78,13 +86,52 @@ impl Array {
         };
         let mut out = vec![0; self.bytes.len() / scalar.bytes() * target.bytes()];
         for (bits, slot) in scalar.split(&self.bytes).zip(out.chunks_exact_mut(target.bytes())) {
-            let number = if scalar.is_float() {
-                Number::Float(scalar.value(bits))
-            } else {
-                Number::Integer(scalar.integer(bits))
-            };
-            store(target, check_range(target, number)?, slot);
+            store(target, check_range(target, number(scalar, bits))?, slot);
         }
         Ok(out)
+    }
+}
+
+pub fn number(scalar: Scalar, bits: i64) -> Number {
+    match scalar.is_float() {
+        true => Number::Float(scalar.value(bits)),
+        false => Number::Integer(scalar.integer(bits)),
+    }
+}
+
+/// Adds each number's offset and type, and whether it is big-endian.
+fn add_fields(
+    dtype: &DType,
+    mut offset: usize,
+    all: &mut Vec<(usize, Scalar, bool)>,
+) -> Result<(), String> {
+    let bytes = |dtype: &DType| dtype.num_bytes().unwrap_or(0);
+    match dtype {
+        DType::Array(count, inner) => (0..*count as usize)
+            .take_while(|_| bytes(inner) > 0)
+            .try_for_each(|index| add_fields(inner, offset + index * bytes(inner), all)),
+        DType::Record(fields) => fields.iter().try_for_each(|field| {
+            offset += bytes(&field.dtype);
+            add_fields(&field.dtype, offset - bytes(&field.dtype), all)
+        }),
+        // Padding.
+        DType::Plain(ty) if ty.type_char() == TypeChar::RawData => Ok(()),
+        DType::Plain(ty) => {
+            let (count, is_kind): (_, fn(Scalar) -> bool) = match ty.type_char() {
+                TypeChar::Float => (1, Scalar::is_float),
+                TypeChar::Complex => (2, Scalar::is_float),
+                TypeChar::Int => (1, |own| own.is_signed() && !own.is_float()),
+                TypeChar::ByteStr => (bytes(dtype).max(1), |own| !own.is_signed()),
+                TypeChar::Uint | TypeChar::Bool => (1, |own| !own.is_signed()),
+                _ => (1, |_| false),
+            };
+            let size = bytes(dtype) / count;
+            let scalar =
+                Scalar::ALL.iter().copied().find(|&own| own.bytes() == size && is_kind(own));
+            let scalar = scalar.ok_or(format!("a kernel has no numbers of its type, `{ty}`"))?;
+            let is_big_endian = ty.endianness() == Endianness::Big;
+            all.extend((0..count).map(|index| (offset + index * size, scalar, is_big_endian)));
+            Ok(())
+        }
     }
 }

@@ -178,6 +178,11 @@ impl<'a> DeviceArguments<'a> {
             let object = &mut objects[usize::from(id.0)];
             object.crc32 = Some(crc);
             object.changed = crc != memory.initial_crc;
+            if memory.initial.len() <= MAX_KEPT_BYTES {
+                let end =
+                    memory.initial.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+                object.initial = Some(memory.initial[..end].to_vec().into());
+            }
             if object.changed && memory.initial.len() <= MAX_KEPT_BYTES {
                 object.contents = Some(memory.view(device, <[u8]>::to_vec)?.into());
             }

@@ -6,6 +6,9 @@ use lanescope_trace::{LaunchInfo, Layout, Member};
 
 use crate::replay::to_toml;
 
+/// The numbers of a larger struct go unnamed.
+const MOST_NAMED_BYTES: usize = 1024;
+
 pub fn add(info: &mut LaunchInfo, kernel: &Kernel, inputs: &[Input]) {
     info.aliases = inputs::aliases(inputs);
     let name =
@@ -17,6 +20,12 @@ pub fn add(info: &mut LaunchInfo, kernel: &Kernel, inputs: &[Input]) {
             Input::Local { bytes, .. } => *bytes,
             _ => 0,
         };
+        if let (ParamKind::Pointer { element, .. }, Input::Buffer { .. }) = (&param.kind, input)
+            && (element.fields().is_some() || matches!(element, Type::Vector(_, 3)))
+            && element.size() <= MOST_NAMED_BYTES
+        {
+            info.components.insert(param.name.clone(), inputs::components(element));
+        }
         match (&param.kind, input) {
             (ParamKind::Value(ty), Input::Value(bytes)) => {
                 info.arguments.insert(param.name.clone(), to_toml(ty, bytes));

@@ -7,6 +7,7 @@
 mod argument_facts;
 mod batches;
 mod census;
+mod edited_source;
 mod faults;
 mod front;
 mod non_finite;
@@ -20,6 +21,7 @@ mod runner;
 mod split;
 mod target;
 mod watchdog;
+mod wrong_outputs;
 
 pub use pipeline::{FromAnalysis, RacingStores, record};
 pub use progress::{InstrumentedCode, Progress, Update};

@@ -43,6 +43,8 @@ pub struct Passes<'a> {
     runner: &'a Runner<'a>,
     objects: &'a [Object],
     groups: Groups,
+    /// Groups to record whatever the sample is.
+    also: &'a [u32],
     /// A group that emits more is truncated.
     max_group_events: u64,
 }
@@ -58,7 +60,19 @@ struct Pass<'a> {
 
 impl<'a> Passes<'a> {
     pub fn new(runner: &'a Runner, objects: &'a [Object], job: &Job) -> Self {
-        Self { runner, objects, groups: job.groups, max_group_events: job.group_limit }
+        Self { runner, objects, groups: job.groups, also: &[], max_group_events: job.group_limit }
+    }
+
+    pub fn also_recording(self, also: &'a [u32]) -> Self {
+        Self { also, ..self }
+    }
+
+    fn with_also(&self, mut sample: Vec<u32>) -> Vec<u32> {
+        let count = self.runner.space.geometry.group_count();
+        sample.extend(self.also.iter().filter(|&&group| u64::from(group) < count));
+        sample.sort_unstable();
+        sample.dedup();
+        sample
     }
 
     /// `restore` puts the arguments back as they were.
@@ -66,7 +80,7 @@ impl<'a> Passes<'a> {
         let max_group_events = self.group_limit();
         let geometry = self.runner.space.geometry;
         let (Pass { census, regrouped, .. }, guess) = self.first_pass(max_group_events)?;
-        let sample = census.sample(self.groups, geometry.groups);
+        let sample = self.with_also(census.sample(self.groups, geometry.groups));
         let events = census.events();
         let mut unsafe_because = census.unsafe_because();
         let mut why_again = match guess == sample {
@@ -103,16 +117,28 @@ impl<'a> Passes<'a> {
     /// As [`Self::record`], but it runs no other groups than the sample, and a few to size it by.
     pub fn record_sample_only(
         &self,
+        restore: impl FnMut() -> Result<(), Error>,
+    ) -> Result<Sample, Error> {
+        let grid = self.runner.space.geometry.groups;
+        let choose = |events| self.with_also(self.groups.choose_alone(events, grid));
+        self.record_alone(choose, SAMPLE_ONLY_GROUP_EVENTS, restore)
+    }
+
+    /// Runs only the groups that `choose` gives, which is told how many events a group keeps.
+    pub fn record_alone(
+        &self,
+        choose: impl FnOnce(u64) -> Vec<u32>,
+        max_group_events: u64,
         mut restore: impl FnMut() -> Result<(), Error>,
     ) -> Result<Sample, Error> {
-        let max_group_events = self.group_limit().min(SAMPLE_ONLY_GROUP_EVENTS);
+        let max_group_events = self.group_limit().min(max_group_events);
         let geometry = self.runner.space.geometry;
         let total = geometry.group_count();
         let trial = scatter(total.min(2), total).into_iter().map(|group| (group, UNRECORDED));
         let storage = EventStorage { chunk_words: 2, chunks: 1, max_item_events: 0 };
         let trial = self.run(&[Batch { groups: trial.collect(), storage }], &[], "recording")?;
         let typical = trial.census.events().into_iter().max().unwrap_or(0);
-        let sample = self.groups.choose_alone(typical.min(max_group_events), geometry.groups);
+        let sample = choose(typical.min(max_group_events));
         let mut expected = vec![typical; total as usize];
         let mut slack = 1;
         loop {
@@ -230,7 +256,7 @@ impl<'a> Passes<'a> {
 
         let events =
             vec![pass.census.events().iter().sum::<u64>() / u64::from(first); count as usize];
-        let sample = self.groups.choose(&events, self.runner.space.geometry.groups);
+        let sample = self.with_also(self.groups.choose(&events, self.runner.space.geometry.groups));
         let mut left = if let Groups::Budget(budget) = self.groups { budget } else { u64::MAX };
         let mut keep = |pass: &mut Pass, batch: &Batch, used| {
             let kept = batch.recorded().filter(|(group, _)| sample.binary_search(group).is_ok());

@@ -8,11 +8,12 @@ use lanescope_launch::{LaunchFile, LaunchSpec, inputs};
 use lanescope_trace::{FaultKind, Launch, LaunchInfo, Location, ObjectId, Space, Trace};
 use opencl3::kernel::Kernel;
 
+use super::edited_source::EditedSource;
 use super::front::Front;
 use super::plain::PlainKernel;
 use super::progress::Progress;
 use super::recorder::{Recorder, Recording};
-use super::{argument_facts, target};
+use super::{argument_facts, target, wrong_outputs};
 use crate::driver::arguments::DeviceArguments;
 use crate::driver::device::Device;
 use crate::driver::installed::{POCL, other_cpu};
@@ -41,6 +42,9 @@ struct Pipeline<'a> {
     output: &'a Path,
     analysis: FromAnalysis<'a>,
     progress: &'a Progress,
+    /// The launch file's text.
+    text: &'a str,
+    edited: Option<EditedSource>,
 }
 
 /// Writes the trace to `output` before the plain kernel runs, in case that crashes. Returns the
@@ -52,18 +56,33 @@ pub fn record(
     progress: &Progress,
 ) -> Result<LaunchInfo, Error> {
     let draft = job.replay.as_ref().map(Draft::new).transpose()?;
-    let spec = read_spec(job)?;
+    let file = read_file(job)?;
+    let mut spec = file.resolve(job.variant.as_deref(), &job.sets)?;
+    let edited = EditedSource::new(job, &mut spec)?;
     progress.stage("reading the kernel");
     let chosen = timed("driver start", || open_device(job, draft.as_ref().map(Draft::device)))?;
     let cpu = job.fallback.map(|_| Device::new(other_cpu(chosen.index)?)).transpose()?;
     let device = cpu.as_ref().unwrap_or(&chosen);
     tracing::info!("recording `{}` on device {}, {}", spec.kernel, device.index, device.name);
-    let pipeline = Pipeline { job, chosen: &chosen, device, output, analysis, progress };
-    pipeline.run(spec, draft).map_err(|error| device.vendor.explain(error))
+    let pipeline = Pipeline {
+        job,
+        chosen: &chosen,
+        device,
+        output,
+        analysis,
+        progress,
+        text: file.text(),
+        edited,
+    };
+    let explain = |error| pipeline.edited.iter().fold(error, |error, own| own.explain(error));
+    pipeline.run(spec, draft).map_err(|error| explain(device.vendor.explain(error)))
 }
 
-fn read_spec(job: &Job) -> Result<LaunchSpec, Error> {
-    Ok(LaunchFile::read(&job.launch_file)?.resolve(job.variant.as_deref(), &job.sets)?)
+fn read_file(job: &Job) -> Result<LaunchFile, Error> {
+    Ok(match &job.text {
+        Some(text) => LaunchFile::parse(&job.launch_file, text)?,
+        None => LaunchFile::read(&job.launch_file)?,
+    })
 }
 
 /// Unless the job names a device, a replay prefers the one that it was `captured_on`.
@@ -83,7 +102,7 @@ impl Pipeline<'_> {
         let mut program = front.instrument(&Target::default(), &spec.kernel, &Focus::default())?;
         if let Some(draft) = &mut draft {
             draft.add_arguments(&program.kernels[0])?;
-            spec = read_spec(job)?;
+            spec = read_file(job)?.resolve(job.variant.as_deref(), &job.sets)?;
         }
         if job.fallback.is_some() {
             spec.options = spec.options.portable();
@@ -91,10 +110,12 @@ impl Pipeline<'_> {
         let mut info = self.describe(&spec, &program)?;
         let mut inputs =
             timed("inputs", || inputs::make(&spec, &program.kernels[0], device.limits))?;
+        let expectations = inputs::expectations(&spec, &program.kernels[0], &inputs)?;
         front.round_inputs(&mut inputs);
         argument_facts::add(&mut info, &program.kernels[0], &inputs);
         spec.check_sets(front.sources(&program))?;
         let mut target = target::for_device(device, &program, &inputs, &info)?;
+        target.records_values = job.values_of.is_some();
         target.loop_limit =
             job.timed_out_after.map(|_| LoopLimit::for_groups_of(info.geometry.items()));
         let instrument =
@@ -112,7 +133,8 @@ impl Pipeline<'_> {
         };
         std::thread::scope(|scope| {
             let compiling = scope.spawn(compile);
-            let runs_plain = !job.sample_only && job.timed_out_after.is_none();
+            let runs_plain =
+                !job.sample_only && job.timed_out_after.is_none() && job.values_of.is_none();
             let kernel = runs_plain.then(|| self.build_plain(&source, &spec)).transpose()?;
             let unpadded = unpadded_buffers(&program, &target);
             let own_max_items = kernel.as_ref().map_or(0, |kernel| device.max_items_of(kernel));
@@ -124,6 +146,7 @@ impl Pipeline<'_> {
                 max_plain_items: device.max_items.max(own_max_items),
                 arguments: timed("inputs", || DeviceArguments::new(device, inputs, &unpadded))?,
                 info,
+                also: Vec::from_iter(job.values_of),
                 progress,
             };
             let mut target = target.clone();
@@ -142,7 +165,10 @@ impl Pipeline<'_> {
                 program = instrument(&target, &focus)?;
                 recording = recorder.record(&program)?;
             }
-            if recording.stored_non_finite {
+            if job.values_of.is_none() {
+                wrong_outputs::check(&mut recorder, &program, &expectations, &mut recording)?;
+            }
+            if recording.stored_non_finite && job.values_of.is_none() {
                 target.finds_non_finite = true;
                 let program = instrument(&target, &Focus::default())?;
                 self.find_non_finite(&mut recorder, &program, &mut recording.launch.info);
@@ -156,6 +182,7 @@ impl Pipeline<'_> {
                 })
                 .ok();
             front.restore(&mut recording.launch);
+            self.edited.iter().for_each(|own| own.restore(&mut recording.launch));
             draft.map_or(Ok(()), |draft| draft.attach(&mut recording.launch))?;
             let options = &spec.options;
             let plain = kernel.map(|kernel| PlainKernel {
@@ -251,6 +278,8 @@ impl Pipeline<'_> {
         let mut info = LaunchInfo::default();
         info.kernel = spec.kernel.clone();
         info.language = spec.language();
+        info.is_guessed = spec.is_guessed()?;
+        info.recipe = self.job.recipe(self.text);
         info.variant = self.job.variant.clone();
         info.device = self.device.name.clone();
         info.is_gpu = Some(self.device.is_gpu);

@@ -32,6 +32,8 @@ pub struct Recorder<'a> {
     pub max_plain_items: usize,
     pub arguments: DeviceArguments<'a>,
     pub info: LaunchInfo,
+    /// Groups to record whatever the sample is.
+    pub also: Vec<u32>,
     pub progress: &'a Progress,
 }
 
@@ -94,9 +96,24 @@ impl<'a> Recorder<'a> {
         Ok(faults::of_checks(program, &census?, self.job.timeout))
     }
 
+    /// Runs and records these groups, and no others.
+    pub fn record_alone(
+        &mut self,
+        program: &Instrumented,
+        groups: &[u32],
+    ) -> Result<Launch, Error> {
+        let (runner, objects) = self.prepare(program)?;
+        let restore = || self.arguments.checksums().and_then(|_| self.arguments.restore());
+        let passes = Passes::new(&runner, &objects, self.job);
+        let sample = passes.record_alone(|_| groups.to_vec(), self.job.group_limit, restore)?;
+        self.arguments.checksums()?;
+        let steps = sample.regrouped.steps.finish().map_err(Error::cannot_spill)?;
+        Ok(Launch::new(self.info.clone(), Vec::new(), program.sites.clone(), objects, steps))
+    }
+
     pub fn record(&mut self, program: &Instrumented) -> Result<Recording, Error> {
         let (runner, mut objects) = self.prepare(program)?;
-        let passes = Passes::new(&runner, &objects, self.job);
+        let passes = Passes::new(&runner, &objects, self.job).also_recording(&self.also);
         let start = Instant::now();
         let restore = || self.arguments.checksums().and_then(|_| self.arguments.restore());
         let Sample { census, groups: sample, events, max_group_events, regrouped, unsafe_because } =

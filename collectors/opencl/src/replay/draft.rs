@@ -91,6 +91,11 @@ impl<'a> Draft<'a> {
             let contents = fs::read(self.files.folder.join(name)).map_err(folder_error)?.into();
             launch.attachments.push(Attachment { name: name.clone(), contents });
         }
+        for object in
+            launch.objects.iter_mut().filter(|own| launch.info.omitted_inputs.contains(&own.name))
+        {
+            object.initial = None;
+        }
         if self.replay.input_limit == 0 {
             launch.objects.iter_mut().for_each(|object| object.contents = None);
         }
