@@ -16,7 +16,7 @@ FIXTURES = target/fixtures
 
 # What `make dist` packs. Name another binary, and nothing is built.
 BINARY = target/release/lanescope
-PYTHON = app/tests/hosts app/tests/suite/cuda app/tests/traces app/benches scripts
+PYTHON = app/tests/hosts app/tests/suite/cuda app/tests/suite/data_files.py app/tests/traces app/benches scripts
 
 .PHONY: dist target/release/lanescope demo examples test test-conda test-pocl7 test-vendors compat docs lint bench pictures run-packages test-packages
 

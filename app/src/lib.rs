@@ -5,6 +5,7 @@ mod cli;
 mod commands;
 mod display;
 mod examples;
+mod guessing;
 mod host;
 mod log;
 mod output;
@@ -27,7 +28,7 @@ pub use host::Host;
 /// Runs the command line. Call it before any other thread starts.
 pub fn main() -> ExitCode {
     panic_message::install();
-    let Cli { traces, verbose, command } = Cli::parse();
+    let Cli { traces, kernel, verbose, command } = Cli::parse();
     if matches!(command, Some(Command::Export(_) | Command::Doctor))
         || matches!(command, Some(Command::Demo(_))) && !display::exists()
     {
@@ -36,7 +37,7 @@ pub fn main() -> ExitCode {
         unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
     }
     check_usage(&traces, command.is_some());
-    log::start(verbose).and_then(|()| run(command, &traces)).unwrap_or_else(|error| {
+    log::start(verbose).and_then(|()| run(command, &traces, kernel)).unwrap_or_else(|error| {
         terminal::tell(&format!("error: {error:#}"));
         ExitCode::FAILURE
     })
@@ -55,16 +56,21 @@ fn check_usage(traces: &[String], has_command: bool) {
     Cli::command().error(ErrorKind::InvalidSubcommand, message).exit();
 }
 
-fn run(command: Option<Command>, traces: &[String]) -> anyhow::Result<ExitCode> {
+fn run(
+    command: Option<Command>,
+    traces: &[String],
+    kernel: Option<String>,
+) -> anyhow::Result<ExitCode> {
     tracing::debug!(
         "Lanescope {}, started as {:?}",
         env!("CARGO_PKG_VERSION"),
         std::env::args_os().collect::<Vec<_>>()
     );
     let outcome = match command {
-        None => commands::view::open(traces),
+        None => commands::view::open(traces, kernel),
         Some(Command::Demo(demo)) => commands::demo::run(&demo),
         Some(Command::Run(run)) => commands::run::run(&run),
+        Some(Command::Init(init)) => commands::init::run(&init),
         Some(Command::Record(record)) => return commands::record::run(&record),
         Some(Command::Extract(extract)) => commands::extract::run(&extract),
         Some(Command::Sweep(sweep)) => commands::sweep::run(&sweep),

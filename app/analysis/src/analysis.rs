@@ -8,6 +8,7 @@ use lanescope_trace::Launch;
 
 use crate::estimate::Estimate;
 use crate::findings::{self, Finding};
+use crate::words::counted;
 use crate::{Filter, Line, Metrics, Model, Profile};
 
 pub struct Analysis {
@@ -47,13 +48,24 @@ impl Analysis {
         tracing::info!("counted `{}` for {} in {:.1?}", launch.name(), model.name, start.elapsed());
         all.extend(for_any_model.iter().cloned());
         all.sort_by_key(Finding::rank);
-        let (notes, findings) = all.into_iter().partition(|finding| finding.is_note);
+        let (mut notes, findings): (Vec<_>, _) =
+            all.into_iter().partition(|finding| finding.is_note);
+        notes.sort_by_key(|note| !note.may_be_from_guess);
         Self { launch, model, profile, estimate, findings, notes, for_any_model }
     }
 
     /// How long it takes, what bounds it and what to try first, in a few sentences.
     pub fn verdict(&self) -> String {
-        crate::verdict::verdict(&self.launch, self.estimate.as_ref(), &self.findings)
+        let verdict = crate::verdict::verdict(&self.launch, self.estimate.as_ref(), &self.findings);
+        match self.notes.iter().filter(|note| note.may_be_from_guess).count() as u64 {
+            0 => verdict,
+            count => {
+                format!(
+                    "{verdict} The launch is guessed, and may be the cause of {}.",
+                    counted(count, "possible bug")
+                )
+            }
+        }
     }
 
     /// The lines that have counts or take time.

@@ -13,3 +13,38 @@ pub fn is_gpu(info: &LaunchInfo) -> bool {
     let by_name = || !name.is_empty() && !CPU_WORDS.iter().any(|word| name.contains(word));
     !is_simulated && info.is_gpu.unwrap_or_else(by_name)
 }
+
+/// Without the driver's name, trade marks and other filler.
+pub fn short_device_name(name: &str) -> String {
+    let name =
+        ["(R)", "(TM)", "(tm)"].iter().fold(name.to_owned(), |name, mark| name.replace(mark, ""));
+    let mut name =
+        name.split(" (").next().unwrap_or_default().split(" @ ").next().unwrap_or_default();
+    if ["pthread-", "cpu-", "basic-"].iter().any(|start| name.starts_with(start)) {
+        // The driver's and the processor family's names come before the maker's.
+        let maker = name.split(' ').next().and_then(|first| first.rfind('-'));
+        name = &name[maker.map_or(0, |dash| dash + 1)..];
+    }
+    let is_filler =
+        |word: &&str| ["CPU", "Processor", "GeForce"].contains(word) || word.ends_with("-Core");
+    Vec::from_iter(name.split_whitespace().filter(|word| !is_filler(word))).join(" ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_name_keeps_the_maker_and_the_model() {
+        let names = [
+            (
+                "pthread-haswell-AMD EPYC 7B13 64-Core Processor (Portable Computing Language)",
+                "AMD EPYC 7B13",
+            ),
+            ("cpu-skylake-avx512-Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz", "Intel Xeon Gold 6148"),
+            ("NVIDIA GeForce RTX 3090 (NVIDIA CUDA)", "NVIDIA RTX 3090"),
+            ("NVIDIA A100-SXM4-40GB", "NVIDIA A100-SXM4-40GB"),
+        ];
+        names.into_iter().for_each(|(long, short)| assert_eq!(short_device_name(long), short));
+    }
+}

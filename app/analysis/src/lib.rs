@@ -39,7 +39,7 @@ pub mod words;
 pub use analysis::Analysis;
 pub use breakdown::Breakdown;
 pub use cost::Cost;
-pub use device::is_gpu;
+pub use device::{is_gpu, short_device_name};
 pub use dialect::in_language;
 pub use filter::{Condition, Filter};
 pub use findings::{Example, Finding, Kind, ManualEntry, racing_stores};

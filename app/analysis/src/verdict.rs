@@ -5,16 +5,19 @@ use lanescope_trace::Launch;
 use crate::dialect::in_language;
 use crate::estimate::Estimate;
 use crate::words::{about, counted, duration, percent};
-use crate::{Finding, Kind, is_gpu};
+use crate::{Finding, Kind, is_gpu, short_device_name};
 
 /// `findings` are worst first.
 pub fn verdict(launch: &Launch, estimate: Option<&Estimate>, findings: &[Finding]) -> String {
     let info = &launch.info;
     let measured = info.timing.as_ref().filter(|_| is_gpu(info));
-    let mut sentences =
-        Vec::from_iter(measured.map(|timing| {
-            format!("{} on {} (measured).", duration(timing.median_ns()), info.device)
-        }));
+    let mut sentences = Vec::from_iter(measured.map(|timing| {
+        format!(
+            "{} on {} (measured).",
+            duration(timing.median_ns()),
+            short_device_name(&info.device)
+        )
+    }));
     let bugs = findings.iter().filter(|finding| finding.kind.is_bug()).count() as u64;
     match estimate {
         Some(estimate) => {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use lanescope_analysis::Measure;
 use lanescope_analysis::dataset::Table;
-use lanescope_analysis::views::Traffic;
-use lanescope_viewer::{Picture, SIDES, Theme, View};
+use lanescope_analysis::views::{Moment, Traffic};
+use lanescope_viewer::{Form, Picture, SIDES, Theme, View};
 
 use super::shared::ModelChoice;
 use super::values::named;
@@ -26,9 +26,9 @@ pub struct Export {
     /// Write this table as Parquet, instead of a view
     #[arg(long, value_name = "NAME", conflicts_with = "view", value_parser = named(Table::ALL, Table::name))]
     pub table: Option<Table>,
-    /// The file to write: a picture (png, svg), the view's numbers (csv), the timeline (json) or a
-    /// table (parquet)
-    #[arg(short, long, value_name = "FILE.png|svg|csv|json|parquet")]
+    /// The file to write: a page with the whole result (html), a picture (png, svg, pdf), the view's
+    /// numbers (csv), the timeline (json) or a table (parquet)
+    #[arg(short, long, value_name = "FILE.html|png|svg|pdf|csv|json|parquet")]
     pub output: PathBuf,
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1600x900", value_parser = size)]
@@ -41,6 +41,18 @@ pub struct Export {
     /// Draw the whole window, with its bars and side panes
     #[arg(long)]
     window: bool,
+    /// Draw only the view's pane with this heading, such as Findings or 'Source diff'
+    #[arg(long, value_name = "HEADING", conflicts_with = "window")]
+    pane: Option<String>,
+    /// A title for the picture or the page
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    title: Option<String>,
+    /// What to call launch A
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    name_a: Option<String>,
+    /// What to call launch B
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    name_b: Option<String>,
 
     /// Select this line of the kernel's file
     #[arg(long, help_heading = SELECTION)]
@@ -70,16 +82,22 @@ pub struct Export {
     /// Show this watch, snapshot, or branch or loop condition, spelt as in the kernel
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = MODES)]
     value: Option<String>,
-    /// The buffer or array that the memory view shows
+    /// The buffer or array that the memory or buffers view shows
     #[arg(long, value_name = "NAME", help_heading = MODES)]
     buffer: Option<String>,
     /// Which accesses the memory view counts
     #[arg(long, value_parser = named(Traffic::ALL, Traffic::name), help_heading = MODES)]
     traffic: Option<Traffic>,
+    /// Which contents the buffers view shows [default: after]
+    #[arg(long, value_parser = named(Moment::ALL, Moment::name), help_heading = MODES)]
+    moment: Option<Moment>,
+    /// How the buffers view shows them [default: by the buffer]
+    #[arg(long, value_parser = named(Form::ALL, Form::name), help_heading = MODES)]
+    form: Option<Form>,
     /// Plot address against time in the memory view
     #[arg(long, conflicts_with_all = ["traffic", "difference"], help_heading = MODES)]
     over_time: bool,
-    /// Show B minus A in the grid, banks or memory view
+    /// Show B minus A in the grid, banks, memory or buffers view
     #[arg(long, help_heading = MODES)]
     pub difference: bool,
     /// The part of the timeline to show, in milliseconds
@@ -102,6 +120,11 @@ impl Export {
         picture.size = self.size;
         picture.theme = self.theme;
         picture.with_bars = self.window;
+        picture.pane = self.pane.clone();
+        picture.title = self.title.clone();
+        picture.names = [self.name_a.clone(), self.name_b.clone()];
+        picture.moment = self.moment;
+        picture.form = self.form;
         picture.line = self.line;
         picture.group = self.group;
         picture.step = self.step;

@@ -28,6 +28,8 @@ const USAGE: &str = "lanescope [-v] [TRACE]...\n       lanescope [-v] <COMMAND>"
 const EXAMPLE_USES: &str = "\
 Examples:
   lanescope demo
+  lanescope kernel.cl
+  lanescope init kernel.cl
   lanescope record -o program.lanes -- ./program
   lanescope extract program.lanes@Xgemm -o gemm
   lanescope import rank0.json.gz rank1.json.gz -o training.lanes
@@ -41,10 +43,13 @@ TRACE@NAME selects one launch of a trace, by its variant, its kernel or its inde
 #[derive(Parser)]
 #[command(version, about, after_help = EXAMPLE_USES, override_usage = USAGE)]
 pub struct Cli {
-    /// Open a trace in the viewer, or two side by side. A launch file is recorded again on every
-    /// save
+    /// Open a trace in the viewer, or two side by side. A kernel or a launch file is recorded again on
+    /// every save, and compared with its first run or with a trace that is named before it
     #[arg(value_name = "TRACE", num_args = 0..=2)]
     pub traces: Vec<String>,
+    /// Which kernel of a .cl, .cu or .hip file to open [default: the first]
+    #[arg(long, value_name = "NAME", requires = "traces")]
+    pub kernel: Option<String>,
     /// Log each stage and its time on standard error; -vv adds details [env: LANESCOPE_LOG=info|debug]
     #[arg(short, long, global = true, action = ArgAction::Count, display_order = 100)]
     pub verbose: u8,
@@ -56,8 +61,10 @@ pub struct Cli {
 pub enum Command {
     /// Record a built-in example and open it
     Demo(Demo),
-    /// Run the kernel that a launch file describes, and write its trace
+    /// Run a kernel, as a launch file describes it or as guessed, and write its trace
     Run(Run),
+    /// Guess a kernel's sizes and arguments, and write them as a launch file
+    Init(Init),
     /// Run an unmodified OpenCL program, and record its timeline and its kernels
     Record(Record),
     /// Turn a launch that `record` captured into a launch file, with its sources and inputs
@@ -70,7 +77,7 @@ pub enum Command {
     Report(Report),
     /// Show how launch B differs from launch A, or program B from program A
     Compare(Compare),
-    /// Write a view as a picture, the timeline as Chrome JSON, or a table as Parquet
+    /// Write a page or a picture, the timeline as Chrome JSON, or a table as Parquet
     Export(Export),
     /// Print a kernel's source with Lanescope's recording code added
     Instrument(Instrument),
@@ -111,9 +118,13 @@ pub struct Demo {
 
 #[derive(Args)]
 pub struct Run {
-    /// The launch file: a kernel, its sizes and its arguments
-    #[arg(value_name = "LAUNCH.toml")]
+    /// The launch file: a kernel, its sizes and its arguments. For a .cl, .cu or .hip file, those are
+    /// guessed
+    #[arg(value_name = "LAUNCH.toml|KERNEL")]
     pub launch_file: PathBuf,
+    /// Which kernel of a .cl, .cu or .hip file to run [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub kernel: Option<String>,
     /// Where to write the trace [default: the launch file's name with .lanes, in the current
     /// folder]
     #[arg(short, long, value_name = "TRACE")]
@@ -136,6 +147,22 @@ pub struct Run {
 }
 
 #[derive(Args)]
+pub struct Init {
+    /// A .cl, .cu or .hip file
+    #[arg(value_name = "KERNEL")]
+    pub source: PathBuf,
+    /// Which of its kernels to launch [default: the first]
+    #[arg(long, value_name = "NAME")]
+    pub kernel: Option<String>,
+    /// Where to write the launch file [default: the kernel's name with .toml, in the current folder]
+    #[arg(short, long, value_name = "LAUNCH.toml")]
+    pub output: Option<PathBuf>,
+    /// The device for the trial runs [default: a GPU if there is one]
+    #[arg(long, value_name = "D")]
+    pub device: Option<String>,
+}
+
+#[derive(Args)]
 pub struct Report {
     /// A trace, or one launch of it as TRACE@NAME
     pub trace: String,
@@ -144,6 +171,9 @@ pub struct Report {
     /// Print JSON instead of text
     #[arg(long)]
     pub json: bool,
+    /// Print the findings as SARIF, for editors and pull requests
+    #[arg(long, conflicts_with = "json")]
+    pub sarif: bool,
     /// Show in full the findings that are worth under 5% of the time
     #[arg(long)]
     pub minor: bool,

@@ -28,7 +28,12 @@ fn export_view(export: &Export) -> Result<()> {
         .chain(&export.b)
         .map(|argument| view::read_viewable(argument))
         .collect::<Result<Vec<_>>>()?;
-    if (export.view == View::Compare || export.difference) && traces.len() == 1 {
+    // As `compare` does, a page takes a trace's two launches for A and B.
+    let is_page_of_pair = ends_in(export, "html")
+        && traces[0].launches.len() == 2
+        && traces[0].chosen.is_none()
+        && traces[0].timeline.is_none();
+    if (export.view == View::Compare || export.difference || is_page_of_pair) && traces.len() == 1 {
         ensure!(
             traces[0].launches.len() > 1,
             "a comparison needs two launches; give a second trace"
@@ -36,6 +41,7 @@ fn export_view(export: &Export) -> Result<()> {
         traces.push(traces[0].clone());
         traces[1].opened.chosen = None;
     }
+    traces.iter().try_for_each(|own| check_not_overwritten(&own.path, &export.output))?;
     Ok(lanescope_viewer::export(
         view::sides(&traces),
         export.model.find(traces.iter().flat_map(|trace| &trace.launches))?,

@@ -6,6 +6,7 @@ pub mod doctor;
 pub mod export;
 pub mod extract;
 pub mod import;
+pub mod init;
 pub mod instrument;
 pub mod manual;
 pub mod models;

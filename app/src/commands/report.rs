@@ -22,7 +22,10 @@ pub fn run(request: &Report) -> Result<()> {
     let sweep = sweep.map(|sweep| Results::new(sweep, &input.launches, &model));
     let asked = analyses.iter().filter(|_| request.all_gpus);
     let tables: Vec<_> = asked.map(|analysis| GpuRow::all(&[&analysis.launch])).collect();
-    print(&if request.json {
+    print(&if request.sarif {
+        let program = whole.as_ref().map(|(_, program)| program);
+        serde_json::to_string_pretty(&report::sarif(&analyses, program, &std::env::current_dir()?))?
+    } else if request.json {
         let mut json = report::Report::new(&analyses, timeline, &model, &request.per);
         if let Some((timeline, program)) = &whole {
             json.add_program(timeline, program, request.per_command);

@@ -1,7 +1,7 @@
 use anyhow::{Result, anyhow, ensure};
 use lanescope_analysis::{report, words};
 use lanescope_opencl::{Job, LaunchFile};
-use lanescope_trace::{Launch, Trace};
+use lanescope_trace::{FaultKind, Language, Launch, Trace};
 
 use super::view::open_trace;
 use crate::cli::Run;
@@ -12,9 +12,30 @@ use crate::signals::defer_interrupts;
 use crate::terminal::tell;
 
 pub fn run(run: &Run) -> Result<()> {
-    let variants = LaunchFile::read(&run.launch_file)?.select(&run.variant)?;
+    let is_kernel = Language::is_source_file(&run.launch_file);
+    ensure!(
+        is_kernel || run.kernel.is_none(),
+        "--kernel is for a kernel's file; a launch file has `kernel`"
+    );
+    ensure!(
+        !is_kernel || run.variant.is_empty(),
+        "--variant needs a launch file; `lanescope init` writes one"
+    );
+    let variants = match is_kernel {
+        true => vec![None],
+        false => LaunchFile::read(&run.launch_file)?.select(&run.variant)?,
+    };
     let output = output_for(&run.launch_file, run.output.as_deref())?;
     let mut job = run.job.job(run.launch_file.clone());
+    if is_kernel {
+        let text = super::init::guess(&job, run.kernel.as_deref())?.to_toml();
+        let lines = text.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n");
+        tell(&format!(
+            "Guessed this launch. `lanescope init` writes it to a file, where you can change it.\n\n{}",
+            String::from_iter(lines)
+        ));
+        job.text = Some(text);
+    }
     job.sets.clone_from(&run.set);
     job.sample_only = run.sample_only;
 
@@ -65,12 +86,16 @@ pub fn summary(launch: &Launch) -> String {
         format!(", measured {}", words::duration(timing.median_ns()))
     });
     let verdict = if launch.info.verified == Some(true) {
-        "Verified.".to_owned()
+        format!("Verified.{}", report::expectations(launch))
     } else {
         report::verification(launch)
     };
     let warning =
         launch.info.fallback.as_ref().map_or(String::new(), |why| format!("warning: {why}\n"));
+    let is_wrong =
+        launch.info.faults.iter().any(|own| matches!(own.kind, FaultKind::WrongOutput { .. }));
+    let verdict =
+        if is_wrong { "The outputs are not as expected; `report` says where." } else { &verdict };
     let outcome = format!("{}{time} on {}. {verdict}", words::coverage(launch), launch.info.device);
     format!(
         "{warning}{}: recorded {}",

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use lanescope_trace::Language;
 use lanescope_viewer::Opened;
 
 use crate::host::Host;
@@ -32,15 +33,28 @@ pub fn read_viewable(argument: &str) -> Result<TraceArgument> {
     Ok(input)
 }
 
-pub fn open(arguments: &[String]) -> Result<()> {
-    let is_launch_file = |argument: &String| argument.to_lowercase().ends_with(".toml");
-    if let Some(launch_file) = arguments.iter().find(|argument| is_launch_file(argument)) {
+pub fn open(arguments: &[String], kernel: Option<String>) -> Result<()> {
+    let is_recorded = |argument: &&String| {
+        argument.to_lowercase().ends_with(".toml") || Language::is_source_file(argument.as_ref())
+    };
+    ensure!(
+        kernel.is_none() || arguments.iter().any(|own| Language::is_source_file(own.as_ref())),
+        "--kernel is for a .cl, .cu or .hip file"
+    );
+    let (files, traces): (Vec<_>, Vec<_>) = arguments.iter().partition(is_recorded);
+    if let [file, others @ ..] = &files[..] {
         ensure!(
-            arguments.len() == 1,
-            "open {launch_file} on its own: each run of a launch file is compared with its previous run"
+            others.is_empty(),
+            "open {file} on its own, or with a trace to compare each of its runs with"
         );
-        std::fs::metadata(launch_file).with_context(|| format!("cannot read {launch_file}"))?;
-        return window(Vec::new(), vec![launch_file.into()]);
+        std::fs::metadata(file).with_context(|| format!("cannot read {file}"))?;
+        let baseline = traces.first().map(|own| read_viewable(own)).transpose()?;
+        ensure!(
+            baseline.as_ref().is_none_or(|own| !own.launches.is_empty()),
+            "a baseline needs a traced launch, and this trace has only a timeline"
+        );
+        let baseline = Vec::from_iter(baseline.map(|own| own.opened));
+        return window(baseline, vec![file.into()], kernel);
     }
     show(sides(
         &arguments.iter().map(|argument| read_viewable(argument)).collect::<Result<Vec<_>>>()?,
@@ -48,12 +62,16 @@ pub fn open(arguments: &[String]) -> Result<()> {
 }
 
 pub fn show(sides: Vec<Opened>) -> Result<()> {
-    window(sides, Vec::new())
+    window(sides, Vec::new(), None)
 }
 
-fn window(sides: Vec<Opened>, paths: Vec<PathBuf>) -> Result<()> {
+fn window(sides: Vec<Opened>, paths: Vec<PathBuf>, kernel: Option<String>) -> Result<()> {
     crate::display::check()?;
-    Ok(lanescope_viewer::run(sides, paths, Arc::new(Host::new(this_program()?)))?)
+    Ok(lanescope_viewer::run(
+        sides,
+        paths,
+        Arc::new(Host::new(this_program()?).preferring(kernel)),
+    )?)
 }
 
 pub fn open_trace(trace: &Path) -> Result<()> {

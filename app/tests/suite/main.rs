@@ -7,6 +7,7 @@ mod bugs;
 mod compare;
 mod cuda;
 mod darktable;
+mod data_files;
 mod dataflow;
 mod estimates;
 mod examples;
@@ -15,6 +16,7 @@ mod findings;
 mod fuzz;
 #[cfg(target_os = "linux")]
 mod gpus;
+mod guessing;
 mod imports;
 #[cfg(target_os = "linux")]
 mod install;
@@ -33,6 +35,7 @@ mod programs;
 mod random_flow;
 mod released;
 mod sampling;
+mod sharing;
 mod smaller_groups;
 mod support;
 mod sweeps;

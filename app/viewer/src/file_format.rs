@@ -14,6 +14,8 @@ pub enum Format {
     Png,
     Svg,
     Csv,
+    Pdf,
+    Html,
 }
 
 name_methods!(Format);

@@ -2,7 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use lanescope_trace::{Launch, Trace};
+use lanescope_text::Draft;
+use lanescope_trace::{Launch, Recipe, Trace, Watch};
+
+const UNABLE: &str = "this program cannot do that";
 
 pub struct Example {
     pub name: &'static str,
@@ -37,4 +40,49 @@ pub trait Host: Send + Sync {
         sets: &[(String, String)],
         watch: &mut dyn FnMut(&str) -> bool,
     ) -> Result<Launch, String>;
+
+    /// As [`Self::record`], and also for a guessed launch, or with watches added.
+    fn record_recipe(
+        &self,
+        recipe: &Recipe,
+        watch: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<Launch, String> {
+        match recipe.text.is_none() && recipe.watches.is_empty() {
+            true => self.record(&recipe.file, recipe.variant.as_deref(), &recipe.sets, watch),
+            false => Err(UNABLE.to_owned()),
+        }
+    }
+
+    /// Runs a launch again from the source that it has, with these watches. With `values_of`, that group's
+    /// accesses are each followed by watches of their numbers.
+    fn rerun(
+        &self,
+        _launch: &Launch,
+        _watches: &[Watch],
+        _values_of: Option<u32>,
+        _watch: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<Launch, String> {
+        Err(UNABLE.to_owned())
+    }
+
+    /// Guesses a launch for a kernel's file. It keeps what still fits of an `earlier` guess.
+    fn guess(
+        &self,
+        _kernel_file: &Path,
+        _kernel: Option<&str>,
+        _earlier: Option<&Draft>,
+        _watch: &mut dyn FnMut(&str) -> bool,
+    ) -> Result<Draft, String> {
+        Err(UNABLE.to_owned())
+    }
+
+    /// A guess as the text of a launch file at `output`.
+    fn launch_file_text(
+        &self,
+        _draft: &Draft,
+        _kernel_file: &Path,
+        _output: &Path,
+    ) -> Result<String, String> {
+        Err(UNABLE.to_owned())
+    }
 }

@@ -49,5 +49,6 @@ pub use export::{Picture, SIDES, adapter_name, export};
 pub use host::{Example, Host, Plan};
 pub use opened::Opened;
 pub use theme::Theme;
+pub use view_kit::Form;
 pub use view_list::View;
 pub use window::{Viewer, run};

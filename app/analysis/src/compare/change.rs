@@ -26,9 +26,13 @@ impl Change {
         amount(self.values[side])
     }
 
-    /// `-97%`, or `new`.
+    /// `-97%`, `32×` or `new`.
     pub fn relative(&self) -> String {
-        if self.values[0] == 0.0 { "new".to_owned() } else { percent(self.values) }
+        match self.values[1] / self.values[0] {
+            _ if self.values[0] == 0.0 => "new".to_owned(),
+            ratio @ 3.0.. => format!("{}×", format!("{ratio:.1}").trim_end_matches(".0")),
+            _ => percent(self.values),
+        }
     }
 
     /// `-63,488 (-97%)`.

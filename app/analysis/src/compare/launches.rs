@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::basis::Basis;
+use super::causes::{Cause, causes};
 use super::change::Change;
 use super::diff::{self, DiffRow};
 use super::estimates::EstimatedChange;
@@ -26,6 +27,8 @@ pub struct Comparison {
     /// What each side's counts are multiplied by, to be on that basis.
     pub scales: [f64; 2],
     pub changes: Vec<Change>,
+    /// The few things that moved the estimate, the largest first.
+    pub causes: Vec<Cause>,
     /// A's findings that B lacks.
     pub fixed: Vec<Finding>,
     /// B's notes that were findings in A: still there, but too small or harmless to need action.
@@ -64,6 +67,7 @@ impl Comparison {
         let measured = facts.time.is_verdict().then(|| facts.time.to_string());
         let verdict =
             Vec::from_iter(measured.into_iter().chain(estimate.as_ref().map(ToString::to_string)));
+        let changes = changes([a, b], scales);
         let mut comparison = Self {
             verdict: match verdict.is_empty() {
                 true => "There is no estimate, as the model names no GPU.".to_owned(),
@@ -74,7 +78,8 @@ impl Comparison {
             time: facts.time.to_string(),
             basis: facts.basis.map(|basis| basis.to_string()),
             scales,
-            changes: changes([a, b], scales),
+            causes: causes([a, b], &changes),
+            changes,
             fixed: a.findings.clone(),
             reduced: Vec::new(),
             new: Vec::new(),

@@ -2,6 +2,7 @@
 //! facts, which its own file puts in words.
 
 mod basis;
+mod causes;
 mod change;
 mod diff;
 mod estimates;
@@ -12,9 +13,11 @@ mod outputs;
 mod programs;
 mod regression;
 mod requests;
+mod runs;
 mod settings;
 mod time;
 
+pub use causes::Cause;
 pub use change::Change;
 pub use diff::{DiffRow, Edit};
 pub use estimates::EstimatedChange;
@@ -23,4 +26,5 @@ pub use launches::Comparison;
 pub use lineup::{Entry, Lineup};
 pub use outputs::{Outputs, Tolerance};
 pub use programs::{Activity, KernelPair, Mapping, MappingError, ProgramComparison, ProgramPart};
+pub use runs::{Correctness, RunSummary};
 pub(crate) use time::NOISE;

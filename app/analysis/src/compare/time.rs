@@ -37,9 +37,13 @@ impl TimeChange {
         if devices[0] != devices[1] {
             return Self::DifferentDevices { devices, timings };
         } else if !is_gpu(&a.info) {
-            return Self::OnCpu { device: a.info.device.clone(), timings };
+            return Self::OnCpu { device: crate::short_device_name(&a.info.device), timings };
         }
-        Self::Measured { device: a.info.device.clone(), timings, speed: Speed::new(before, after) }
+        Self::Measured {
+            device: crate::short_device_name(&a.info.device),
+            timings,
+            speed: Speed::new(before, after),
+        }
     }
 
     /// Whether it says which launch is faster on a GPU.

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use lanescope_trace::{Launch, Location, SiteId};
 
 use super::facts::{Facts, Wording, message};
+use super::guessed::{WHY_NOTE, may_be_from_guess};
 use super::kind::Kind;
 use super::launch_search::Found;
 use crate::Witness;
@@ -40,6 +41,8 @@ pub struct Finding {
     pub rival: Option<(SiteId, Witness)>,
     /// Further places with the same cause, in the source's order.
     pub other_places: Vec<Location>,
+    /// Whether it is a note only because the launch was guessed.
+    pub may_be_from_guess: bool,
     pub(crate) is_note: bool,
     is_of_whole_launch: bool,
     weight: u64,
@@ -71,6 +74,9 @@ impl Finding {
         let site_of = |witness: Witness| launch.steps.get(witness.step).site;
         let site = site_of(witness);
         let why_note = facts.why_harmless().or(is_intended.then(|| INTENDED.to_owned()));
+        let may_be_from_guess =
+            why_note.is_none() && may_be_from_guess(launch, kind, witness, other);
+        let why_note = why_note.or(may_be_from_guess.then(|| WHY_NOTE.to_owned()));
         let Wording { cause, cost, advice } = facts.wording();
         let say = |text: String| in_language(launch.info.language, &text);
         Self {
@@ -80,6 +86,7 @@ impl Finding {
             length,
             cause: say(cause),
             cost: say(cost) + &describe_others(launch, at, &other_places),
+            may_be_from_guess,
             is_note: why_note.is_some(),
             advice: why_note.or(advice).map(say),
             count,

@@ -4,10 +4,11 @@
 //! struct of `Facts`, and the one place that puts those in words. The other files here run the rules,
 //! or serve several of them.
 
-mod facts;
+pub(crate) mod facts;
 mod faults;
 mod finding;
 mod fold;
+mod guessed;
 mod ids;
 mod kind;
 mod kinds;

@@ -2,7 +2,7 @@
 
 use lanescope_trace::{FaultKind, GapReason, Launch};
 
-use crate::words::{count, counted, listed, place};
+use crate::words::{count, counted, listed, listed_names, place};
 use crate::{Finding, Kind, findings};
 
 /// What the numbers and the bug checks did not cover.
@@ -16,6 +16,9 @@ pub fn caveats(launch: &Launch) -> Vec<String> {
              Other findings may only follow from those."
         )
     }));
+    if info.is_guessed {
+        caveats.push("The sizes and arguments are guessed, so the counts and the estimate hold for this launch, and may not for yours.".to_owned());
+    }
     if info.was_stopped() {
         caveats.push("The kernel was stopped, so the counts are of its beginning, the estimate is too low, and the outputs are unknown.".to_owned());
     } else if info.sample_only {
@@ -85,6 +88,19 @@ pub fn caveats(launch: &Launch) -> Vec<String> {
 
 /// Whether the instrumented run gave the plain run's outputs, as a sentence.
 pub fn verification(launch: &Launch) -> String {
+    against_plain_run(launch) + &expectations(launch)
+}
+
+/// A sentence on the buffers that hold what their `expect` says, to follow another. It may be empty.
+pub fn expectations(launch: &Launch) -> String {
+    match &launch.info.as_expected[..] {
+        [] => String::new(),
+        [name] => format!(" `{name}` is as expected."),
+        names => format!(" {} are as expected.", listed_names(names)),
+    }
+}
+
+fn against_plain_run(launch: &Launch) -> String {
     match (
         launch.info.verified,
         launch.info.unverified_because.as_deref().unwrap_or("no reason was given"),

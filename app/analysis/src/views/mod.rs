@@ -1,6 +1,7 @@
 //! The numbers behind each view.
 
 mod banks;
+mod buffer;
 mod dataflow;
 mod defaults;
 mod element;
@@ -14,10 +15,12 @@ mod readings;
 mod request;
 mod schedule;
 mod snapshots;
+mod step_values;
 mod tasks;
 mod trail;
 
 pub use banks::SiteBanks;
+pub use buffer::{BufferValues, Moment};
 pub use dataflow::{Band, Cone, Dataflow, Edge, Interval, Link, Node, Tie};
 pub use defaults::{costliest_request, longest_traced_launch, most_useful_measure, worst_launch};
 pub use element::Element;
@@ -31,5 +34,6 @@ pub use readings::{Probe, Readings, Visit};
 pub use request::{Columns, Mark, Request};
 pub use schedule::Schedule;
 pub use snapshots::Contents;
+pub use step_values::StepValues;
 pub use tasks::Tasks;
 pub use trail::{Stripe, Trail};

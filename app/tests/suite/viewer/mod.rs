@@ -4,6 +4,7 @@ mod algorithms;
 mod comparing;
 #[cfg(target_os = "linux")]
 mod device_loss;
+mod editing;
 mod opening;
 mod overview;
 mod panics;

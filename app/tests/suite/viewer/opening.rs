@@ -47,14 +47,14 @@ fn an_empty_window_offers_examples_dropped_files_and_recent_ones() {
 }
 
 #[test]
-fn a_save_records_again_and_compares_with_the_run_before() {
+fn a_save_records_again_and_compares_with_the_first_run() {
     let scratch = Scratch::with_kernel(&kernel("out[t * 8] = in[t];"), ONE_WARP);
     let mut window = Window::live(&scratch.path("k.toml"));
     window.shows(&["32 sectors where 4 would do, at line 3", "Records on every save"]);
 
     // The line moves down, and the selection goes with it.
     scratch.write("k.cl", kernel("// Mended.\nout[t] = in[t];"));
-    window.wait_for("k now");
+    window.wait_for("k run 2");
     window.shows(&["32 sectors where 4 would do, at line 3", "4 sectors, at line 4: out[t]"]);
     window.press(Modifiers::NONE, Key::Num9);
     window.shows(&["Fixed in B: Uncoalesced access at line 3", "global.store.sectors: 32 to 4"]);
@@ -66,7 +66,7 @@ fn a_save_records_again_and_compares_with_the_run_before() {
     // Some editors save by writing another file and renaming it.
     scratch.write("k.cl.new", kernel("out[t * 2] = in[t];"));
     std::fs::rename(scratch.path("k.cl.new"), scratch.path("k.cl")).unwrap();
-    window.wait_for("global.store.sectors: 4 to 8");
+    window.wait_for("global.store.sectors: 32 to 8");
     window.lacks("undeclared identifier");
 }
 
@@ -82,7 +82,7 @@ fn comparing_during_a_recording_shows_one_variant_before_and_after() {
         window.harness.step();
     }
     window.press(Modifiers::NONE, Key::Num9);
-    window.shows(&["first before", "first now", "global.store.sectors: 32 to 4"]);
+    window.shows(&["first run 1", "first run 2", "global.store.sectors: 32 to 4"]);
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_define_is_changed_in_the_window() {
     window.press(Modifiers::NONE, Key::Num9);
     window.shows(&["global.store.sectors: 32 to 8", "#define STRIDE: 8 → 2"]);
     window.click("Reset");
-    window.shows(&["global.store.sectors: 8 to 32"]);
+    window.shows(&["global.store.sectors: 32 to 32"]);
 }
 
 #[test]

@@ -4,6 +4,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use lanescope_analysis::{Measure, Model};
+use lanescope_text::Draft;
+use lanescope_trace::Watch;
 
 use super::command::Command;
 use crate::file_format::Format;
@@ -27,6 +29,15 @@ pub enum Action {
     /// Moves the cursor to this step, counted from the group's first.
     Seek(usize),
     Save(Format),
+
+    UseGuesses(Draft),
+    SaveGuesses(Draft),
+    /// For the kernel of this name.
+    GuessAgain(String),
+    AddWatch {
+        side: usize,
+        watch: Watch,
+    },
 }
 
 impl Action {

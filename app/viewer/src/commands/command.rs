@@ -13,6 +13,11 @@ pub enum Command {
     OpenModel,
     RecordAgain,
     Extract,
+    Guesses,
+    OpenInEditor,
+    AddWatch,
+    SavePage,
+    SaveTrace,
     Export,
     CopyPicture,
     SaveTable,
@@ -32,6 +37,7 @@ pub enum Command {
     ClearSelection,
     Palette,
     Help,
+    Manual,
 }
 
 pub struct Menu {
@@ -58,7 +64,8 @@ pub const MENUS: &[Menu] = {
             title: "File",
             groups: &[
                 &[Open, OpenBeside, OpenModel, RecordAgain, Extract],
-                &[Export, CopyPicture, SaveTable],
+                &[Guesses, OpenInEditor, AddWatch],
+                &[SavePage, Export, CopyPicture, SaveTable, SaveTrace],
                 &[Close, Quit],
             ],
         },
@@ -83,7 +90,7 @@ pub const MENUS: &[Menu] = {
                 &[Go(false), Go(true), Filter, ClearSelection],
             ],
         },
-        Menu { title: "Help", groups: &[&[Palette, Help]] },
+        Menu { title: "Help", groups: &[&[Palette, Help, Manual]] },
     ]
 };
 
@@ -102,6 +109,11 @@ impl Command {
             Self::OpenModel => ("Open a hardware model…", COMMAND, Key::M),
             Self::RecordAgain => ("Record again", PLAIN, Key::F5),
             Self::Extract => return ("Extract the launch, to edit it…", None),
+            Self::Guesses => ("Review the guessed launch…", COMMAND, Key::L),
+            Self::OpenInEditor => ("Open the line in an editor", PLAIN, Key::E),
+            Self::AddWatch => return ("Watch a value after the line…", None),
+            Self::SavePage => ("Save as a page…", COMMAND.plus(SHIFT), Key::S),
+            Self::SaveTrace => return ("Save the launch as a trace…", None),
             Self::Export => ("Save a picture…", COMMAND, Key::S),
             Self::CopyPicture => ("Copy a picture of the view", COMMAND, Key::C),
             Self::SaveTable => ("Save the view's numbers as CSV…", COMMAND, Key::E),
@@ -129,6 +141,9 @@ impl Command {
             Self::Filter => ("Filter…", COMMAND, Key::F),
             Self::ClearSelection => ("Clear the selection", PLAIN, Key::Escape),
             Self::Palette => ("Find a command…", COMMAND, Key::P),
+            Self::Manual => {
+                (concat!("Manual for version ", env!("CARGO_PKG_VERSION")), SHIFT, Key::F1)
+            }
             Self::Help => ("Help on this view", PLAIN, Key::F1),
         };
         (label, Some(KeyboardShortcut::new(modifiers, key)))
@@ -151,9 +166,13 @@ impl Command {
     pub fn is_enabled(self, workspace: &Workspace) -> bool {
         use Command::*;
         match self {
-            Open | OpenModel | RecordAgain | Close | Quit | SwitchTheme | Palette | Help => true,
-            OpenBeside | Export | CopyPicture | SaveTable | ResetLayout | Step(..)
+            Open | OpenModel | RecordAgain | Close | Quit | SwitchTheme | Palette | Help
+            | Manual | Guesses => true,
+            OpenBeside | SavePage | Export | CopyPicture | SaveTable | ResetLayout | Step(..)
             | ClearSelection => !workspace.is_empty(),
+            OpenInEditor | AddWatch | SaveTrace => {
+                workspace.active().is_some() && !workspace.shows_programs()
+            }
             Show(view) => workspace.has(view),
             Extract => workspace.extractable().is_some(),
             Difference | SidePanes | Play | Go(_) | Filter => {

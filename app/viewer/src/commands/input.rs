@@ -1,5 +1,6 @@
 //! Turns key presses and clicks on menu items into commands.
 
+use eframe::egui::text_selection::LabelSelectionState;
 use eframe::egui::{Button, Context, Event, Modifiers, PointerButton, Ui};
 
 use super::action::Action;
@@ -13,8 +14,10 @@ impl Command {
         let mut pressed = Vec::new();
         // Space presses a button that has the focus.
         let has_focus = ctx.memory(|memory| memory.focused().is_some());
+        let has_selected_text = ctx.plugin::<LabelSelectionState>().lock().has_selection();
         let applies = |command: &Self| match command {
-            Self::Step(..) | Self::Go(_) | Self::CopyPicture => !is_typing,
+            Self::CopyPicture => !is_typing && !has_selected_text,
+            Self::Step(..) | Self::Go(_) => !is_typing,
             Self::Play => !has_focus,
             _ => {
                 !is_typing

@@ -15,7 +15,23 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, target: &DrawTarget) {
     let palette = Palette::of(ui);
     let whole = ui.max_rect();
     ui.painter().rect_filled(whole, 0.0, palette.window);
-    let (top, rest) = whole.shrink(GAP).split_top_bottom_at_y(whole.top() + 32.0);
+    if workspace.state.figure.is_bare {
+        show_current_view(ui, workspace, whole.shrink(2.0), target);
+        return;
+    }
+    let mut room = whole.shrink(GAP);
+    if let Some(title) = &workspace.title {
+        let galley = ui.painter().layout(
+            title.clone(),
+            theme::strong(BODY + 5.0),
+            palette.text,
+            room.width(),
+        );
+        let corner = room.min;
+        room.min.y += galley.size().y + GAP / 2.0;
+        ui.painter().galley(corner, galley, palette.text);
+    }
+    let (top, rest) = room.split_top_bottom_at_y(room.top() + 32.0 - GAP);
     let mut provenance = workspace.provenance();
     let in_timeline = workspace.shows_programs();
     let condition = workspace

@@ -5,7 +5,9 @@ use eframe::egui::{Context, Pos2, RawInput, Rect, TextureId};
 
 use super::caption;
 use super::settings::RenderSettings;
-use crate::background::{Panic, QueryRunner};
+use crate::background::QueryRunner;
+use crate::error::Error;
+use crate::state::Figure;
 use crate::widgets::heatmap::Canvas;
 use crate::workspace::{DrawTarget, Workspace};
 use crate::{frame, theme};
@@ -19,6 +21,7 @@ pub struct Drawing {
     pub shapes: Vec<ClippedShape>,
     /// Each creation or change of a texture, in order.
     pub textures: Vec<(TextureId, ImageDelta)>,
+    figure: Figure,
 }
 
 impl Drawing {
@@ -26,10 +29,18 @@ impl Drawing {
         workspace: Workspace,
         render_settings: &RenderSettings,
         canvas: Canvas,
-    ) -> Result<Self, Panic> {
-        QueryRunner::run_blocking(Context::default(), |runner| {
+    ) -> Result<Self, Error> {
+        let view = workspace.view;
+        let drawing = QueryRunner::run_blocking(Context::default(), |runner| {
             Self::draw(workspace, render_settings, canvas, runner)
-        })
+        })?;
+        match drawing.figure.missing_pane() {
+            Some(pane) => Err(Error::Selection(format!(
+                "the {view} view has no pane `{pane}` here (it has: {})",
+                drawing.figure.headings.join(", ")
+            ))),
+            None => Ok(drawing),
+        }
     }
 
     fn draw(
@@ -69,6 +80,6 @@ impl Drawing {
             output.textures_delta.free.clear();
             shapes = output.shapes;
         }
-        Self { ctx, shapes, textures }
+        Self { ctx, shapes, textures, figure: workspace.state.figure }
     }
 }

@@ -23,6 +23,9 @@ impl Picture {
         if !(is_of_whole && workspace.shows_programs()) {
             workspace.view = self.view;
         }
+        workspace.title.clone_from(&self.title);
+        workspace.given_names.clone_from(&self.names);
+        workspace.state.figure.pane.clone_from(&self.pane);
         let view = workspace.view;
         let subject = view.descriptor().subject;
         if !workspace.has(view) {
@@ -43,6 +46,8 @@ impl Picture {
             buffer: self.buffer.as_deref(),
             traffic: self.traffic,
             over_time: self.over_time,
+            moment: self.moment,
+            form: self.form,
             snapshot: None,
             is_about_item: self.item.is_some() && self.element.is_none(),
             time: self.time,
@@ -105,7 +110,8 @@ impl Picture {
             && !(workspace.slots.len() == 2 && self.view.descriptor().draw_difference.is_some())
         {
             return Err(
-                "a difference needs two launches, and the grid, banks or memory view".to_owned()
+                "a difference needs two launches, and the grid, banks, memory or buffers view"
+                    .to_owned(),
             );
         }
         let sizes = |slot: &LaunchSlot| {

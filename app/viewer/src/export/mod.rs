@@ -4,6 +4,8 @@ mod caption;
 mod device_loss;
 mod drawing;
 mod flags;
+mod page;
+mod pdf;
 mod picture;
 mod raster;
 mod save;

@@ -1,9 +1,10 @@
 //! What an export is to show.
 
 use lanescope_analysis::Measure;
-use lanescope_analysis::views::Traffic;
+use lanescope_analysis::views::{Moment, Traffic};
 
 use crate::theme::Theme;
+use crate::view_kit::Form;
 use crate::view_list::View;
 
 /// A field that is `None` takes its value from the worst finding. Numbers and names refer to launch
@@ -17,6 +18,13 @@ pub struct Picture {
     pub theme: Theme,
     /// Whether to draw the whole window, with its bars and side panes.
     pub with_bars: bool,
+    /// The heading of the only pane to draw.
+    pub pane: Option<String>,
+    pub title: Option<String>,
+    /// What to call A and B.
+    pub names: [Option<String>; 2],
+    pub moment: Option<Moment>,
+    pub form: Option<Form>,
     pub line: Option<u32>,
     pub group: Option<u32>,
     pub warp: Option<usize>,
@@ -51,6 +59,11 @@ impl Picture {
             size: [1600, 900],
             theme: Theme::Light,
             with_bars: false,
+            pane: None,
+            title: None,
+            names: [None, None],
+            moment: None,
+            form: None,
             line: None,
             group: None,
             warp: None,

@@ -16,7 +16,7 @@ use super::drawing::Drawing;
 use super::picture::Picture;
 use super::raster::{self, TEXTURE_FORMAT};
 use super::settings::{RenderSettings, SIDES};
-use super::svg;
+use super::{page, pdf, svg};
 use crate::background::{Panic, QueryRunner};
 use crate::error::Error;
 use crate::file_format::Format;
@@ -24,15 +24,16 @@ use crate::opened::Opened;
 use crate::widgets::heatmap::Canvas;
 use crate::workspace::{DrawTarget, Workspace};
 
-/// Writes one launch, or two side by side, as the PNG, SVG or CSV that `path` names. It needs no display.
+/// Writes one launch, or two side by side, as the page, picture or table that `path` names. It needs no display.
 pub fn export(
     sides: Vec<Opened>,
     model: Arc<Model>,
     picture: &Picture,
     path: &Path,
 ) -> Result<(), Error> {
-    let format = Format::of(path)
-        .ok_or(Error::Selection("choose a name that ends in .png, .svg or .csv".to_owned()))?;
+    let format = Format::of(path).ok_or(Error::Selection(
+        "choose a name that ends in .html, .png, .svg, .pdf or .csv".to_owned(),
+    ))?;
     if !picture.size.iter().all(|side| SIDES.contains(side)) {
         let limits = format!("a picture has {} to {} pixels a side", SIDES.start(), SIDES.end());
         return Err(Error::Selection(limits));
@@ -60,11 +61,15 @@ pub fn save(
                 image.write_to(out, image::ImageFormat::Png).map_err(io::Error::other)
             })
         }
-        Format::Svg => {
-            let title =
-                format!("{} of {}", view.descriptor().title, workspace.titles().join(" and "));
-            let drawing = Drawing::new(workspace, render_settings, Canvas::Vector)?;
-            write_file(path, |out| svg::write(out, &drawing, render_settings, &title))
+        Format::Svg | Format::Pdf => {
+            let svg = svg::picture(workspace, render_settings)?;
+            write_file(path, |out| {
+                out.write_all(&if format == Format::Pdf { pdf::from_svg(&svg)? } else { svg })
+            })
+        }
+        Format::Html => {
+            let page = page::page(workspace, render_settings.theme)?;
+            write_file(path, |out| out.write_all(page.as_bytes()))
         }
         Format::Csv => write_file(path, |out| write_table(out, &mut workspace)),
     }?;

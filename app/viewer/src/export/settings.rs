@@ -24,6 +24,8 @@ impl RenderSettings {
     pub fn fitting(workspace: &Workspace, size: [u32; 2], theme: Theme, with_bars: bool) -> Self {
         let least = if with_bars {
             [1280.0, 720.0]
+        } else if workspace.state.figure.pane.is_some() {
+            [400.0 + 240.0 * workspace.slots.len() as f32, 360.0]
         } else {
             (workspace.view.descriptor().min_size)(workspace.slots.len())
         };

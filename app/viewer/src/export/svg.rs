@@ -9,6 +9,9 @@ use eframe::egui::{Color32, FontFamily, Pos2, Shape, Stroke, StrokeKind, TextFor
 
 use super::drawing::Drawing;
 use super::settings::RenderSettings;
+use crate::error::Error;
+use crate::widgets::heatmap::Canvas;
+use crate::workspace::Workspace;
 
 /// Names the window's fonts, and then fallbacks that are no wider.
 const STYLE: &str = "text{white-space:pre}\
@@ -57,7 +60,21 @@ fn path(points: &[Pos2], is_closed: bool) -> String {
     format!("M{}{}", points.join("L"), if is_closed { "Z" } else { "" })
 }
 
-pub fn write(
+pub fn picture(
+    workspace: Workspace,
+    render_settings: &RenderSettings,
+) -> std::result::Result<Vec<u8>, Error> {
+    let own =
+        || format!("{} of {}", workspace.view.descriptor().title, workspace.titles().join(" and "));
+    let title = workspace.title.clone().unwrap_or_else(own);
+    let drawing = Drawing::new(workspace, render_settings, Canvas::Vector)?;
+    let mut svg = Vec::new();
+    write(&mut svg, &drawing, render_settings, &title)
+        .map_err(|error| Error::Internal(error.to_string()))?;
+    Ok(svg)
+}
+
+fn write(
     out: &mut impl Write,
     drawing: &Drawing,
     render_settings: &RenderSettings,
@@ -73,6 +90,7 @@ pub fn write(
     writeln!(out, "<title>{}</title>\n<style>{STYLE}</style>", escape(title))?;
     let shapes = drawing.shapes.iter().filter(|clipped| {
         clipped.clip_rect.is_positive()
+            && clipped.shape.visual_bounding_rect().top() < points.y
             && clipped.clip_rect.intersects(clipped.shape.visual_bounding_rect())
     });
     for (id, run) in

@@ -19,9 +19,15 @@ pub fn show_current_view(
     let view = workspace.view;
     let descriptor = view.descriptor();
     workspace.with_scene(target, |scene| {
+        let figure = &mut scene.state.figure;
+        figure.room = rect;
+        figure.headings.clear();
         let is_wanted =
             scene.is_interactive || descriptor.is_about_time || !descriptor.has_side_panes;
-        let has_verdict = descriptor.subject == Subject::Launches && is_wanted;
+        let has_verdict = descriptor.subject == Subject::Launches
+            && is_wanted
+            && figure.pane.is_none()
+            && !figure.is_bare;
         let rect = if has_verdict { verdict::show(ui, scene, rect) } else { rect };
         let rect = if descriptor.has_side_panes { side_panes(ui, scene, view, rect) } else { rect };
         descriptor.show_along(ui, scene, rect, usize::from(descriptor.stacks_launches));

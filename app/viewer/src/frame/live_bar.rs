@@ -3,15 +3,28 @@
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Align, Key, Layout, ScrollArea, TextEdit, Ui, WidgetInfo};
+use lanescope_text::Draft;
 use lanescope_trace::Launch;
 
+use super::run_line;
+use crate::background::QueryRunner;
 use crate::commands::{Action, Command};
 use crate::live::LiveReload;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
 use crate::widgets::text::{self, styled};
+use crate::workspace::Workspace;
 
-/// `launch` is the latest recording of the file.
-pub fn show(ui: &mut Ui, live: &mut LiveReload, launch: Option<&Launch>) -> Option<Action> {
+pub fn show(
+    ui: &mut Ui,
+    live: &mut LiveReload,
+    workspace: &mut Workspace,
+    runner: &QueryRunner,
+) -> Option<Action> {
+    let shown = workspace.slots.last().map(|slot| slot.launch().clone());
+    let newest = shown.as_ref().and_then(|own| workspace.runs.like(own).pop());
+    let launch = newest.map(|own| workspace.runs.all[own].launch().clone()).or(shown);
+    let launch = launch.as_deref();
+    let mut action = None;
     let palette = Palette::of(ui);
     let mut should_record = false;
     ui.horizontal(|ui| {
@@ -23,12 +36,40 @@ pub fn show(ui: &mut Ui, live: &mut LiveReload, launch: Option<&Launch>) -> Opti
         }
         ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
             should_record = status(ui, live);
+            action = run_line::show(ui, workspace, runner);
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ScrollArea::horizontal().show(ui, |ui| should_record |= fields(ui, live, launch));
+                ScrollArea::horizontal().show(ui, |ui| {
+                    match &live.guess {
+                        Some(guess) => action = action.take().or(guess_summary(ui, guess)),
+                        None => should_record |= fields(ui, live, launch),
+                    }
+                    should_record |= watches(ui, live);
+                });
             });
         });
     });
-    should_record.then_some(Action::Run(Command::RecordAgain))
+    action.or(should_record.then_some(Action::Run(Command::RecordAgain)))
+}
+
+fn guess_summary(ui: &mut Ui, guess: &Draft) -> Option<Action> {
+    let [size, group] = [("params", "N"), ("", "local")]
+        .map(|(table, key)| guess.value(table, key).unwrap_or_default());
+    let group = group.trim_matches(['[', ']']).replace(", ", " × ");
+    let summary = format!("Guessed launch: N = {size}, in groups of {group}");
+    ui.label(styled(summary, theme::text(BODY), Palette::of(ui).warning));
+    ui.button("Review the guesses…").clicked().then_some(Action::Run(Command::Guesses))
+}
+
+/// Draws a button for each watch that was added in the window. Returns true if one was removed.
+fn watches(ui: &mut Ui, live: &mut LiveReload) -> bool {
+    let count = live.watches.len();
+    live.watches.retain(|watch| {
+        let help = format!("Stop watching this. It is recorded after: {}", watch.after);
+        !ui.button(format!("Watching {} ✕", text::shortened(&watch.expression, 24)))
+            .on_hover_text(help)
+            .clicked()
+    });
+    live.watches.len() < count
 }
 
 /// Draws the progress, or the button that records again. Returns true if that was clicked.

@@ -6,6 +6,7 @@ mod menu_bar;
 mod playback_bar;
 mod quick_open;
 mod recording_error;
+mod run_line;
 mod selection_bar;
 mod start;
 mod verdict;

@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, examples: &[Example], recent: &[PathBuf]) -> Option<Act
             ui.add_space(GAP);
             ui.horizontal(|ui| {
                 let open = Button::new(styled(
-                    "Open a trace or launch file…",
+                    "Open a kernel, launch file or trace…",
                     theme::strong(BODY),
                     palette.pane,
                 ))

@@ -16,10 +16,15 @@ pub fn show(ui: &mut Ui, scene: &Scene, rect: Rect) -> Rect {
     };
     let room = rect.shrink2(vec2(GAP * 0.75, 0.0));
     let galley = ui.painter().layout_job(LayoutJob {
-        wrap: TextWrapping { max_rows: 2, ..TextWrapping::wrap_at_width(room.width()) },
+        wrap: TextWrapping {
+            max_rows: if scene.is_interactive { 2 } else { 6 },
+            ..TextWrapping::wrap_at_width(room.width())
+        },
         ..prose(&verdict, BODY + 1.5, Palette::of(ui).text)
     });
     let bottom = rect.top() + galley.size().y;
-    within(ui, room.with_max_y(bottom), "verdict line", |ui| ui.add(Label::new(galley)));
+    within(ui, room.with_max_y(bottom), "verdict line", |ui| {
+        ui.add(Label::new(galley).selectable(true))
+    });
     rect.with_min_y((bottom + GAP * 0.75).round())
 }

@@ -33,8 +33,9 @@ pub fn show(
     };
     Panel::top("top").frame(frame(6, 6)).show_separator_line(false).show(ui, |ui| {
         actions.extend(menu_bar::show(ui, workspace, quick_open));
-        let latest = workspace.latest();
-        actions.extend(live.as_deref_mut().and_then(|live| live_bar::show(ui, live, latest)));
+        actions.extend(
+            live.as_deref_mut().and_then(|live| live_bar::show(ui, live, workspace, target.runner)),
+        );
     });
     if has_trace {
         Panel::bottom("bottom").frame(frame(6, 4)).show_separator_line(false).show(ui, |ui| {

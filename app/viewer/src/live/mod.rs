@@ -9,7 +9,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use eframe::egui::Context;
-use lanescope_trace::Launch;
+use lanescope_text::Draft;
+use lanescope_trace::{Language, Launch, Recipe, Watch};
 
 use crate::background::BackgroundTask;
 use crate::host::Host;
@@ -35,11 +36,22 @@ enum Stage {
     Completing,
 }
 
-/// The launches that were recorded, and the first error among the others.
-type Recorded = (Vec<Arc<Launch>>, Option<String>);
+#[derive(Default)]
+struct Recorded {
+    launches: Vec<Arc<Launch>>,
+    /// The first error among the other variants.
+    failure: Option<String>,
+    guess: Option<Draft>,
+}
 
 pub struct LiveReload {
+    /// Or a kernel's file, whose launch is guessed.
     pub launch_file: PathBuf,
+    pub guess: Option<Draft>,
+    /// The kernel to guess for next, if the user has chosen one.
+    pub kernel: Option<String>,
+    /// Those that were added in the window.
+    pub watches: Vec<Watch>,
     /// Whether the file belongs among the recent files. An example does not.
     is_user_file: bool,
     /// The variants to show first.
@@ -60,6 +72,9 @@ impl LiveReload {
     fn new(ctx: &Context, host: Arc<dyn Host>, launch_file: &Path, is_user_file: bool) -> Self {
         let mut live = Self {
             launch_file: std::path::absolute(launch_file).unwrap_or(launch_file.to_owned()),
+            guess: None,
+            kernel: None,
+            watches: Vec::new(),
             is_user_file,
             wanted: Vec::new(),
             sets: BTreeMap::new(),
@@ -95,6 +110,13 @@ impl LiveReload {
         live.read_plan();
         live.watch_sources(&opened.launches);
         Some(live)
+    }
+
+    /// Goes on with the launch file that the guess was saved as.
+    pub fn follow(&mut self, launch_file: PathBuf) {
+        self.watch([launch_file.clone()]);
+        self.launch_file = launch_file;
+        self.guess = None;
     }
 
     pub fn name(&self) -> String {
@@ -135,6 +157,10 @@ impl LiveReload {
 
     /// Reads the launch file's variants and the files to watch. Returns false if it has an error.
     fn read_plan(&mut self) -> bool {
+        if Language::is_source_file(&self.launch_file) {
+            self.variants = vec![None];
+            return true;
+        }
         match self.host.plan(&self.launch_file) {
             Ok(plan) => {
                 self.variants = plan.variants;
@@ -170,18 +196,21 @@ impl LiveReload {
         known: Option<Arc<Launch>>,
     ) {
         let host = self.host.clone();
-        let launch_file = self.launch_file.clone();
-        let sets = Vec::from_iter(self.sets.clone());
+        let mut recipe = Recipe::new(self.launch_file.clone());
+        recipe.sets = Vec::from_iter(self.sets.clone());
+        recipe.watches.clone_from(&self.watches);
+        let (kernel, earlier) = (self.kernel.clone(), self.guess.clone());
         let task = BackgroundTask::start(ctx, move |progress| {
+            let report = &mut |stage: &str| progress.report(stage);
+            let guess = Language::is_source_file(&recipe.file)
+                .then(|| host.guess(&recipe.file, kernel.as_deref(), earlier.as_ref(), report))
+                .transpose()?;
+            recipe.text = guess.as_ref().map(Draft::to_toml);
             let mut launches = Vec::new();
             let mut failure = None;
             for variant in variants.iter().take_while(|_| progress.report("starting")) {
-                let record = || {
-                    host.record(&launch_file, variant.as_deref(), &sets, &mut |stage| {
-                        progress.report(stage)
-                    })
-                    .map(Arc::new)
-                };
+                recipe.variant.clone_from(variant);
+                let record = || host.record_recipe(&recipe, report).map(Arc::new);
                 match known
                     .clone()
                     .filter(|known| known.info.variant == *variant)
@@ -191,7 +220,7 @@ impl LiveReload {
                     Err(message) => drop(failure.get_or_insert(message)),
                 }
             }
-            Ok((launches, failure))
+            Ok(Recorded { launches, failure, guess })
         });
         self.task = Some((stage, task));
     }
@@ -203,7 +232,11 @@ impl LiveReload {
         }
         let (stage, result) =
             self.task.as_ref().and_then(|(stage, task)| Some((*stage, task.poll()?)))?;
-        let (launches, failure) = result.unwrap_or_else(|message| (Vec::new(), Some(message)));
+        let Recorded { launches, failure, guess } = result
+            .unwrap_or_else(|message| Recorded { failure: Some(message), ..Default::default() });
+        if guess.is_some() {
+            (self.guess, self.kernel) = (guess, None);
+        }
         self.task = None;
         self.error = None;
         failure.into_iter().for_each(|message| self.fail(message));

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use lanescope_analysis::views::{Request, costliest_request};
+use lanescope_analysis::views::{Request, StepValues, costliest_request};
 use lanescope_analysis::{Analysis, Filter, Measure, Model, Profile, Witness};
 use lanescope_trace::{Group, Launch};
 
@@ -32,6 +32,8 @@ pub struct AnalysedLaunch {
     /// The profile of the selection, over all lines. None if nothing narrows the launch.
     selection_profile: Option<Arc<Profile>>,
     profile: CachedQuery<Filter, Profile>,
+    /// The numbers that accesses read and wrote, for each group that has been run again.
+    pub values: HashMap<u32, Arc<StepValues>>,
     /// Emptied when the model changes.
     pub queries: Queries,
     /// Recently computed requests, by step and warp.
@@ -64,8 +66,8 @@ impl LaunchSlot {
             return;
         }
         // Warps and banks mean something else under a new model, so the selection is adjusted.
-        let mut selection =
-            self.analysed.take().map(|analysed| analysed.selection).unwrap_or_default();
+        let (mut selection, values) =
+            self.analysed.take().map(|own| (own.selection, own.values)).unwrap_or_default();
         let filter = &mut selection.filter;
         filter.warp = filter.item.map(|item| item / analysis.model.warp);
         filter.bank = None;
@@ -77,6 +79,7 @@ impl LaunchSlot {
             name: String::new(),
             analysis,
             selection,
+            values,
             cursor: None,
             selection_profile: None,
             profile: CachedQuery::default(),

@@ -1,5 +1,6 @@
 //! How the user has arranged the views. A and B share it.
 
+use super::figure::Figure;
 use super::layout::Layout;
 use super::view_state::{ViewState, ViewStates};
 
@@ -14,6 +15,7 @@ pub struct UiState {
     pub filter_draft: String,
     /// Why the filter could not be applied.
     pub filter_error: Option<String>,
+    pub figure: Figure,
     pub views: ViewStates,
 }
 

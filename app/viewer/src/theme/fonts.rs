@@ -4,6 +4,15 @@ use eframe::egui::{Context, FontData, FontDefinitions, FontFamily, FontId};
 
 use super::sizes::BODY;
 
+const REGULAR: &[u8] = include_bytes!("../../../../assets/fonts/Inter-Regular.otf");
+const STRONG: &[u8] = include_bytes!("../../../../assets/fonts/Inter-SemiBold.otf");
+
+/// Every font that is built in, egui's own too.
+pub fn font_files() -> Vec<Vec<u8>> {
+    let egui = FontDefinitions::default().font_data.into_values().map(|data| data.bytes().to_vec());
+    [REGULAR, STRONG].map(<[u8]>::to_vec).into_iter().chain(egui).collect()
+}
+
 pub fn text(size: f32) -> FontId {
     FontId::proportional(size)
 }
@@ -20,17 +29,9 @@ pub fn install(ctx: &Context) {
     let mut fonts = FontDefinitions::default();
     let plain = fonts.families[&FontFamily::Proportional].clone();
     let fixed = fonts.families[&FontFamily::Monospace].clone();
-    let built_in: [(_, _, &[u8]); 2] = [
-        (
-            FontFamily::Proportional,
-            "inter",
-            include_bytes!("../../../../assets/fonts/Inter-Regular.otf"),
-        ),
-        (
-            strong(BODY).family,
-            "inter-strong",
-            include_bytes!("../../../../assets/fonts/Inter-SemiBold.otf"),
-        ),
+    let built_in = [
+        (FontFamily::Proportional, "inter", REGULAR),
+        (strong(BODY).family, "inter-strong", STRONG),
     ];
     for (family, name, bytes) in built_in {
         fonts.font_data.insert(name.to_owned(), FontData::from_static(bytes).into());

@@ -13,7 +13,7 @@ use egui_system_font_provider::SystemFontProvider;
 
 use palette::{DARK, LIGHT};
 
-pub use fonts::{code, strong, text};
+pub use fonts::{code, font_files, strong, text};
 pub use mode::Theme;
 pub use palette::Palette;
 pub use sizes::{BODY, GAP, SMALL};

@@ -37,10 +37,7 @@ pub fn card(
     tone: (&str, Color32),
     detail: Detail,
 ) -> bool {
-    let is_of_sample = launch.is_sampled() && finding.counts_the_sample();
-    let sample = is_of_sample.then(|| "(In the sample.)".to_owned());
-    let parts = [finding.cost.clone()].into_iter().chain(sample).chain(finding.describe_saving());
-    let cost = Vec::from_iter(parts).join(" ");
+    let cost = cost_in_words(launch, finding);
     let place = describe::line(launch, finding.at.into());
     Card {
         kind: finding.kind,
@@ -50,6 +47,14 @@ pub fn card(
         advice: finding.advice.as_deref(),
     }
     .show(ui, name, tone, detail)
+}
+
+/// What it costs, and what mending it would save.
+pub fn cost_in_words(launch: &Launch, finding: &Finding) -> String {
+    let is_of_sample = launch.is_sampled() && finding.counts_the_sample();
+    let sample = is_of_sample.then(|| "(In the sample.)".to_owned());
+    let parts = [finding.cost.clone()].into_iter().chain(sample).chain(finding.describe_saving());
+    Vec::from_iter(parts).join(" ")
 }
 
 impl Card<'_> {
@@ -90,6 +95,7 @@ impl Card<'_> {
                         Detail::None => {}
                         Detail::Cost => drop(paragraph(ui, cost, palette.weak)),
                         Detail::All => {
+                            ui.style_mut().interaction.selectable_labels = true;
                             paragraph(ui, cause, palette.text);
                             paragraph(ui, cost, colour.lerp_to_gamma(palette.text, 0.15));
                             advice.iter().for_each(|advice| {
@@ -106,6 +112,16 @@ impl Card<'_> {
                 detail == Detail::All,
                 format!("{name}: {} at {place}", kind.label()),
             )
+        });
+        scope.response.context_menu(|ui| {
+            if ui.button("Copy the finding").clicked() {
+                let advice = advice.unwrap_or_default();
+                ui.copy_text(
+                    format!("{} at {place}: {cause} {cost} {advice}", kind.label())
+                        .trim_end()
+                        .to_owned(),
+                );
+            }
         });
         scope.response.clicked()
     }

@@ -11,7 +11,7 @@ use lanescope_analysis::{Measure, Model};
 use super::action::ViewAction;
 use crate::background::QueryRunner;
 use crate::opened::Opened;
-use crate::state::{AnalysedLaunch, Choice, Program, SharedQueries, UiState};
+use crate::state::{AnalysedLaunch, Choice, Program, Runs, SharedQueries, UiState};
 use crate::widgets::heatmap::Canvas;
 use crate::widgets::menu::switch;
 use crate::widgets::pane::{Heading, LETTERS, pane};
@@ -36,6 +36,8 @@ pub struct Scene<'a> {
     /// The program that was last clicked in.
     pub active_program: usize,
     pub comparison: Option<&'a Comparison>,
+    /// Empty unless a file is being edited.
+    pub runs: &'a mut Runs,
     pub state: &'a mut UiState,
     pub queries: &'a mut SharedQueries,
     /// The metric that the views colour by.
@@ -81,6 +83,7 @@ impl Scene<'_> {
         controls: impl FnOnce(&mut Ui, &mut Self),
     ) -> Rect {
         let is_pair = self.launches.len() > 1;
+        let rect = self.state.figure.place(title, side.filter(|_| is_pair), rect);
         let side = side.filter(|_| is_pair).map(|side| (side, self.launches[side].name.clone()));
         let help = if self.is_interactive { self.heading.help } else { "" };
         let heading =

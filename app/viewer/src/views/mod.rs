@@ -36,3 +36,7 @@ pub mod sweep;
 pub mod gpus;
 
 pub mod performance;
+
+pub mod buffers;
+
+pub mod history;

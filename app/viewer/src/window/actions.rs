@@ -49,6 +49,10 @@ impl Viewer {
                 workspace.seek(&self.runner, step);
             }
             Action::Save(format) => self.save(format),
+            Action::UseGuesses(draft) => self.change_guess(Some(draft), None),
+            Action::GuessAgain(kernel) => self.change_guess(None, Some(kernel)),
+            Action::SaveGuesses(draft) => self.save_guesses(draft),
+            Action::AddWatch { side, watch } => self.add_watch(side, watch),
         }
     }
 
@@ -61,6 +65,11 @@ impl Viewer {
                     .set_filter(FilterText { brushed, ..workspace.filter_text.clone() })
                     .err();
             }
+            ViewAction::OpenInEditor { side, line } => self.open_in_editor(side, line),
+            ViewAction::AskForWatch { side, line } => self.ask_for_watch(side, line),
+            ViewAction::RunForValues { side } => self.run_for_values(side),
+            ViewAction::SaveTrace(launch) => self.save_trace(launch),
+            ViewAction::RestoreSource(launch) => self.restore_source(&launch),
             ViewAction::Model(model) => workspace.set_model(model),
             ViewAction::Show(launches) => self.show(launches),
             ViewAction::SelectCommand { side, command } => workspace.select_command(side, command),
@@ -90,11 +99,27 @@ impl Viewer {
                 Some(live) => live.record_again(&ctx, workspace.latest()),
                 None => {
                     self.notice = Some(Ok(
-                        "Only a launch file can be recorded again. Open one first.".to_owned(),
+                        "Only a kernel or a launch file can be recorded again. Open one first."
+                            .to_owned(),
                     ))
                 }
             },
             Command::Extract => self.extract(),
+            Command::Guesses => self.review_guesses(),
+            Command::OpenInEditor | Command::AddWatch => {
+                let side = workspace.active;
+                match self.current_line() {
+                    Some(line) if command == Command::AddWatch => self.ask_for_watch(side, line),
+                    Some(line) => self.open_in_editor(side, line),
+                    None => self.notice = Some(Ok("Select a line of the source first.".to_owned())),
+                }
+            }
+            Command::SavePage => self.save(Format::Html),
+            Command::SaveTrace => {
+                let launch = workspace.slots[workspace.active].launch().clone();
+                self.save_trace(launch)
+            }
+            Command::Manual => self.dialog = Some(Dialog::Manual { page: 0 }),
             Command::Export => self.dialog = Some(Dialog::Export),
             Command::CopyPicture => self.copy(),
             Command::SaveTable => self.save(Format::Csv),
@@ -158,7 +183,7 @@ impl Viewer {
         let Some(other) = others.find(|&other| {
             trace.timeline.is_none() || trace.launches[other].info.kernel == *kernel
         }) else {
-            let advice = "There is nothing to compare this launch with yet. Save an edit of its launch file, or choose B in the top bar.";
+            let advice = "There is nothing to compare this launch with yet. Save an edit of its source, or choose B in the top bar.";
             self.notice = Some(Ok(advice.to_owned()));
             return;
         };

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use eframe::egui::{Ui, ViewportBuilder, ViewportCommand};
 
+use super::files::is_recordable;
 use super::viewer::Viewer;
 use crate::error::Error;
 use crate::export::exit_on_device_loss;
@@ -21,7 +22,7 @@ const RECENT: &str = "recent";
 const LAYOUT: &str = "layout";
 const EXPORT: &str = "export";
 
-/// Shows `sides`, or else opens `paths`. Returns when the window is closed. If its graphics adapter
+/// Shows `sides`, or else opens `paths`. With both, a kernel or launch file is compared with the trace. Returns when the window is closed. If its graphics adapter
 /// is lost, the process prints [`Error::Lost`] and exits with 1.
 pub fn run(sides: Vec<Opened>, paths: Vec<PathBuf>, host: Arc<dyn Host>) -> Result<(), Error> {
     let viewport = ViewportBuilder::default()
@@ -35,8 +36,13 @@ pub fn run(sides: Vec<Opened>, paths: Vec<PathBuf>, host: Arc<dyn Host>) -> Resu
     let create = |context: &eframe::CreationContext| {
         Viewer::prepare(&context.egui_ctx);
         let mut viewer = Viewer::new(&context.egui_ctx, sides, host);
-        if !paths.is_empty() {
-            viewer.open(paths);
+        match (&paths[..], viewer.workspace.opened().pop()) {
+            ([], _) => {}
+            ([file], Some(baseline)) if is_recordable(file) => {
+                viewer.record(file.clone(), None);
+                viewer.baseline = Some(baseline);
+            }
+            _ => viewer.open(paths),
         }
         if let Some(state) = &context.wgpu_render_state {
             viewer.format = state.target_format;

@@ -3,14 +3,21 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use lanescope_trace::Language;
 use rfd::AsyncFileDialog;
 
-use crate::file_format::Format;
 use crate::host::Host;
 use crate::opened::Opened;
 
-pub fn is_launch_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+/// Whether it is a launch file or a kernel.
+pub fn is_recordable(path: &Path) -> bool {
+    Language::is_source_file(path)
+        || path.extension().is_some_and(|own| own.eq_ignore_ascii_case("toml"))
+}
+
+/// A name from a trace must not be able to form a path.
+pub fn safe_name(name: &str) -> String {
+    name.replace(|letter: char| !letter.is_alphanumeric(), "_")
 }
 
 pub fn read(host: &dyn Host, path: &Path) -> Result<Opened, String> {
@@ -30,7 +37,13 @@ pub fn new_folder(stem: &str) -> Option<PathBuf> {
 
 /// Asks where to save. Without a dialog, it is `STEM.png` in the current folder, or else
 /// `STEM-2.png` and so on.
-pub fn destination(stem: &str, format: Format) -> Option<PathBuf> {
+pub fn destination(stem: &str, format: &str) -> Option<PathBuf> {
+    destination_in(None, stem, format)
+}
+
+/// As [`destination`], with another folder than the current one.
+pub fn destination_in(folder: Option<&Path>, stem: &str, format: &str) -> Option<PathBuf> {
+    let folder = folder.map_or(std::env::current_dir().unwrap_or_default(), Path::to_owned);
     let numbered = |stem: &Path| {
         unused(|number| {
             let mut name = stem.as_os_str().to_owned();
@@ -38,17 +51,19 @@ pub fn destination(stem: &str, format: Format) -> Option<PathBuf> {
             name.into()
         })
     };
-    match ask(FileRequest::Export(stem, format)) {
-        Ok(Some(path)) if Format::of(&path) == Some(format) => Some(path),
+    match ask(FileRequest::Export(&folder, stem, format)) {
+        Ok(Some(path)) if path.extension().is_some_and(|own| own.eq_ignore_ascii_case(format)) => {
+            Some(path)
+        }
         // The dialog did not confirm replacing the file with the added extension, so use an unused
         // name.
         Ok(path) => numbered(&path?),
-        Err(_) => numbered(stem.as_ref()),
+        Err(_) => numbered(&folder.join(stem)),
     }
 }
 
 /// The first path that does not exist. `name` is called with "", then "-2", "-3" and so on.
-fn unused(name: impl Fn(String) -> PathBuf) -> Option<PathBuf> {
+pub fn unused(name: impl Fn(String) -> PathBuf) -> Option<PathBuf> {
     let numbers = std::iter::once(String::new()).chain((2..).map(|number| format!("-{number}")));
     numbers.map(name).find(|path| !path.exists()).and_then(|path| std::path::absolute(path).ok())
 }
@@ -57,8 +72,8 @@ pub enum FileRequest<'a> {
     Trace,
     Model,
     Folder,
-    /// A file to save to, with the stem of the name to suggest.
-    Export(&'a str, Format),
+    /// A file to save to, with the folder, the stem and the extension to suggest.
+    Export(&'a Path, &'a str, &'a str),
 }
 
 /// Asks with the desktop's own dialog. None if the user cancels.
@@ -68,11 +83,12 @@ pub fn ask(wanted: FileRequest) -> Result<Option<PathBuf>, String> {
     let answer = match wanted {
         FileRequest::Trace => pollster::block_on(
             dialog
-                .set_title("Open a trace or launch file")
+                .set_title("Open a kernel, launch file or trace")
                 .add_filter(
                     "Traces and launch files",
                     &["lanes", "toml", "json", "gz", "prv", "paje", "trace"],
                 )
+                .add_filter("Kernels", &["cl", "cu", "hip"])
                 .add_filter("All files", &["*"])
                 .pick_file(),
         ),
@@ -85,10 +101,11 @@ pub fn ask(wanted: FileRequest) -> Result<Option<PathBuf>, String> {
                 .add_filter("Hardware models", &["toml"])
                 .pick_file(),
         ),
-        FileRequest::Export(stem, format) => pollster::block_on(
+        FileRequest::Export(folder, stem, format) => pollster::block_on(
             dialog
                 .set_title("Save")
-                .add_filter(format.name().to_uppercase(), &[format.name()])
+                .set_directory(folder)
+                .add_filter(format.to_uppercase(), &[format])
                 .set_file_name(format!("{stem}.{format}"))
                 .save_file(),
         ),

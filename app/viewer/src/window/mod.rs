@@ -3,6 +3,8 @@
 mod actions;
 mod desktop;
 mod dialogs;
+mod edit_loop;
+mod editor;
 mod files;
 mod outcome;
 mod tasks;

@@ -1,6 +1,7 @@
 //! The window's background tasks, and what it does with their results.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use eframe::egui::ColorImage;
 
@@ -13,13 +14,15 @@ use crate::file_format::Format;
 use crate::host::Host;
 use crate::live::LiveReload;
 use crate::opened::Opened;
+use crate::state::Runs;
 use crate::view_list::View;
 
-const LAUNCH_FILE_NOT_ALONE: &str =
-    "open a launch file on its own: each run of it is compared with the previous run";
+const NOT_ALONE: &str =
+    "open a kernel or a launch file on its own, or with one trace to compare its runs with";
 
 impl Viewer {
-    /// Opens a trace, or two to compare. A launch file is recorded, now and on every save.
+    /// Opens a trace, or two to compare. A kernel or a launch file is recorded, now and on every save, and
+    /// a trace that comes with it is its baseline.
     pub fn open(&mut self, paths: Vec<PathBuf>) {
         let host = self.host.clone();
         self.start(move |progress| read(&*host, &paths, progress));
@@ -35,11 +38,12 @@ impl Viewer {
 
     pub(super) fn ask_for_trace(&mut self, as_b: bool) {
         let host = self.host.clone();
+        let shown = self.workspace.opened().pop().map(|own| Opened { launch_file: None, ..own });
         self.start(move |progress| {
             let Some(path) = files::ask(FileRequest::Trace)? else { return Ok(Outcome::Nothing) };
             match read(&*host, &[path], progress)? {
                 Outcome::Show(mut sides) if as_b => Ok(Outcome::Beside(sides.remove(0))),
-                Outcome::Record(_) if as_b => Err(LAUNCH_FILE_NOT_ALONE.to_owned()),
+                Outcome::Record(file, _) if as_b => Ok(Outcome::Record(file, shown)),
                 outcome => Ok(outcome),
             }
         });
@@ -49,8 +53,7 @@ impl Viewer {
         let Some(opened) = self.workspace.extractable() else { return };
         self.start(move |progress| {
             let launch = &opened.launches[opened.index()];
-            // The kernel's name comes from the trace, so it must not be able to form a path.
-            let stem = launch.info.kernel.replace(|letter: char| !letter.is_alphanumeric(), "_");
+            let stem = files::safe_name(&launch.info.kernel);
             let Some(folder) = files::new_folder(&stem) else { return Ok(Outcome::Nothing) };
             progress.report("extracting");
             let launch_file = Some(launch.extract(&folder).map_err(|error| error.to_string())?);
@@ -59,13 +62,19 @@ impl Viewer {
     }
 
     pub(super) fn save(&mut self, format: Format) {
-        let workspace = self.workspace.clone();
-        let render_settings = self.export.render_settings(&self.runner.ctx, &self.workspace);
+        let workspace = self.export.apply(&self.workspace);
+        let render_settings = self.export.render_settings(&self.runner.ctx, &workspace);
         let name = workspace.traces().remove(0).name;
         let stem = name.split('.').next().unwrap_or_default();
-        let stem = format!("{stem}-{}", workspace.view);
+        let stem = if format == Format::Html {
+            stem.to_owned()
+        } else {
+            format!("{stem}-{}", workspace.view)
+        };
         self.start(move |progress| {
-            let Some(path) = files::destination(&stem, format) else { return Ok(Outcome::Nothing) };
+            let Some(path) = files::destination(&stem, format.name()) else {
+                return Ok(Outcome::Nothing);
+            };
             progress.report("saving");
             export::save(workspace, &render_settings, format, &path)
                 .map(|()| Outcome::Saved(path))
@@ -74,8 +83,8 @@ impl Viewer {
     }
 
     pub(super) fn copy(&mut self) {
-        let workspace = self.workspace.clone();
-        let render_settings = self.export.render_settings(&self.runner.ctx, &self.workspace);
+        let workspace = self.export.apply(&self.workspace);
+        let render_settings = self.export.render_settings(&self.runner.ctx, &workspace);
         self.start(move |progress| {
             progress.report("drawing the picture");
             let image =
@@ -92,10 +101,38 @@ impl Viewer {
         self.task = None;
         match result {
             Ok(Outcome::Show(sides)) => self.show(sides),
+            Ok(Outcome::Beside(other))
+                if self.live.is_some() && !self.workspace.slots.is_empty() =>
+            {
+                self.compare_runs_with(other)
+            }
             Ok(Outcome::Beside(other)) => {
                 self.show(self.workspace.traces().into_iter().take(1).chain([other]).collect())
             }
-            Ok(Outcome::Record(launch_file)) => self.record(launch_file, None),
+            Ok(Outcome::Record(launch_file, baseline)) => {
+                self.record(launch_file, None);
+                self.baseline = baseline;
+            }
+            Ok(Outcome::SavedLaunchFile(path)) => {
+                self.notice =
+                    Some(Ok(format!("Saved {}. Lanescope now follows that file.", path.display())));
+                if let Some(live) = &mut self.live {
+                    live.follow(path);
+                    live.record_again(&self.runner.ctx, None);
+                }
+            }
+            Ok(Outcome::Watched { side, opened }) => {
+                let mut sides = self.workspace.opened();
+                sides.splice(side.min(sides.len())..sides.len().min(side + 1), [opened]);
+                self.show(sides);
+                self.workspace.set_view(View::Values);
+            }
+            Ok(Outcome::Values(launch, values)) => {
+                let sides = self.workspace.analysed().into_iter();
+                for analysed in sides.filter(|own| Arc::ptr_eq(&own.analysis.launch, &launch)) {
+                    analysed.values.insert(values.group, values.clone());
+                }
+            }
             Ok(Outcome::Model(model)) => self.workspace.set_model(model),
             Ok(Outcome::Saved(path)) => self.notice = Some(Ok(format!("Saved {}", path.display()))),
             Ok(Outcome::Extracted(opened)) => self.follow_extracted(opened),
@@ -123,6 +160,8 @@ impl Viewer {
         }
         self.notice = Some(Ok(message));
         self.live = LiveReload::resume(&self.runner.ctx, self.host.clone(), &opened);
+        self.workspace.runs = Runs::default();
+        self.workspace.runs.add_baseline(opened.clone());
         self.show(vec![opened]);
         self.workspace.set_view(View::Overview);
     }
@@ -130,10 +169,12 @@ impl Viewer {
 
 fn read(host: &dyn Host, paths: &[PathBuf], progress: &Progress) -> Result<Outcome, String> {
     match paths {
-        [path] if files::is_launch_file(path) => Ok(Outcome::Record(path.clone())),
-        _ if paths.iter().any(|path| files::is_launch_file(path)) => {
-            Err(LAUNCH_FILE_NOT_ALONE.to_owned())
+        [path] if files::is_recordable(path) => Ok(Outcome::Record(path.clone(), None)),
+        [a, b] if files::is_recordable(a) != files::is_recordable(b) => {
+            let [trace, file] = if files::is_recordable(a) { [b, a] } else { [a, b] };
+            Ok(Outcome::Record(file.clone(), Some(files::read(host, trace)?)))
         }
+        _ if paths.iter().any(|path| files::is_recordable(path)) => Err(NOT_ALONE.to_owned()),
         [_, _, _, ..] => {
             Err(format!("open one trace, or two to compare; these are {}", paths.len()))
         }

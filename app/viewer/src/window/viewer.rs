@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use eframe::egui::{Context, Popup, Ui, ViewportCommand};
 use lanescope_analysis::Model;
+use lanescope_trace::Launch;
 
 use super::dialogs::{self, Dialog};
 use super::outcome::Outcome;
@@ -16,6 +17,7 @@ use crate::frame::QuickOpen;
 use crate::host::{Example, Host};
 use crate::live::{LiveReload, LiveUpdate};
 use crate::opened::Opened;
+use crate::state::Runs;
 use crate::widgets::heatmap::Canvas;
 use crate::workspace::{DrawTarget, Workspace};
 use crate::{frame, theme};
@@ -35,6 +37,8 @@ pub struct Viewer {
     pub(super) examples: Vec<Example>,
     pub(super) runner: QueryRunner,
     pub(super) live: Option<LiveReload>,
+    /// A trace to compare with, once the first recording is done.
+    pub(super) baseline: Option<Opened>,
     /// A workspace with a newer run as B. It replaces the current one once it is analysed, so that
     /// nothing flashes.
     pub(super) next: Option<Workspace>,
@@ -65,6 +69,7 @@ impl Viewer {
             examples: host.examples(),
             host,
             runner: QueryRunner::new(ctx.clone()),
+            baseline: None,
             next: None,
             task: None,
             notice: None,
@@ -73,6 +78,11 @@ impl Viewer {
             typeahead: Typeahead::default(),
             title: String::new(),
         };
+        sides
+            .last()
+            .filter(|_| viewer.live.is_some())
+            .into_iter()
+            .for_each(|own| viewer.workspace.runs.add(own));
         viewer.show(sides);
         viewer
     }
@@ -169,13 +179,17 @@ impl Viewer {
         for path in sides.iter().rev().filter_map(|side| side.path.as_ref()?.canonicalize().ok()) {
             self.remember(0, path);
         }
-        // Live reload goes on only while the last launch shown comes from its launch file.
-        let file = sides.last().and_then(|side| side.launch_file.as_ref());
-        self.live.take_if(|live| {
-            file.is_none_or(|file| {
-                std::path::absolute(file).is_ok_and(|file| file != live.launch_file)
-            })
-        });
+        // Live reload goes on while any of its runs is shown.
+        let is_run = |side: &Opened| {
+            side.launches.iter().any(|own| self.workspace.runs.position(own).is_some())
+        };
+        if !sides.iter().any(is_run) {
+            self.live = None;
+            self.baseline = None;
+            self.workspace.runs = Runs::default();
+        } else if let Some(next) = self.next.take() {
+            self.workspace.runs = next.runs;
+        }
         self.next = None;
         self.workspace.replace(sides);
     }
@@ -197,14 +211,36 @@ impl Viewer {
             Some(LiveReload::record(&self.runner.ctx, self.host.clone(), &launch_file, example));
     }
 
+    /// Shows a trace as A and the current run as B. Later runs are held to that trace too.
+    pub(super) fn compare_runs_with(&mut self, mut trace: Opened) {
+        let Some(run) = self.workspace.opened().pop().filter(|_| !trace.launches.is_empty()) else {
+            self.notice = Some(Err(format!("{} has no traced launch to compare with", trace.name)));
+            return;
+        };
+        let launch = &run.launches[run.index()];
+        let position =
+            |is_like: &dyn Fn(&Launch) -> bool| trace.launches.iter().position(|own| is_like(own));
+        let like = position(&|own| own.name() == launch.name())
+            .or(position(&|own| own.info.kernel == launch.info.kernel));
+        trace.chosen = trace.chosen.or(like).or(Some(0));
+        self.show(vec![trace.clone(), run]);
+        self.workspace.runs.add_baseline(trace);
+    }
+
     fn follow_recordings(&mut self) {
         let latest = self.next.as_ref().unwrap_or(&self.workspace).latest();
         match self.live.as_mut().and_then(|live| live.poll(&self.runner.ctx, latest)) {
-            Some(LiveUpdate::First(sides)) => self.show(sides),
+            Some(LiveUpdate::First(sides)) => {
+                self.workspace.runs.add(&sides[0]);
+                self.show(sides);
+                self.baseline.take().into_iter().for_each(|trace| self.compare_runs_with(trace));
+            }
             Some(LiveUpdate::Again(newer)) => {
-                self.next = Some(self.workspace.with_newer_run(newer))
+                self.next =
+                    Some(self.next.as_ref().unwrap_or(&self.workspace).with_newer_run(newer))
             }
             Some(LiveUpdate::Completed(all)) => {
+                self.next.as_mut().unwrap_or(&mut self.workspace).runs.add(&all);
                 let sides = self
                     .next
                     .iter_mut()

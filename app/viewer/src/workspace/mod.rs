@@ -17,7 +17,7 @@ use lanescope_trace::Launch;
 use crate::background::{ByAddress, CachedQuery};
 use crate::opened::Opened;
 use crate::state::{
-    AnalysedLaunch, FilterText, LaunchSlot, Program, Scope, SelectionHistory, SharedQueries,
+    AnalysedLaunch, FilterText, LaunchSlot, Program, Runs, Scope, SelectionHistory, SharedQueries,
     UiState,
 };
 use crate::view_kit::Subject;
@@ -40,6 +40,10 @@ pub struct Workspace {
     pub slots: Vec<LaunchSlot>,
     /// The timelines of the open traces. A program need not have a launch in `slots`.
     pub programs: Vec<Program>,
+    pub runs: Runs,
+    /// What a picture or a page is called, and what A and B are, if the user has said.
+    pub title: Option<String>,
+    pub given_names: [Option<String>; 2],
     pub model: Arc<Model>,
     pub measure: Measure,
     pub view: View,
@@ -87,6 +91,9 @@ impl Workspace {
                 .collect(),
             view,
             programs,
+            runs: Runs::default(),
+            title: None,
+            given_names: [None, None],
             model,
             measure: Measure::Requests,
             state: UiState::default(),
@@ -114,12 +121,13 @@ impl Workspace {
             false => self.model.clone(),
         };
         let fresh = Self::with_known_programs(&self.programs, traces, model);
-        let Self { programs, state, filter_text, queries, view, active_program, .. } =
+        let Self { programs, state, filter_text, queries, view, active_program, runs, .. } =
             std::mem::replace(self, fresh);
         let timelines = |programs: &[Program]| {
             programs.iter().map(|program| Arc::as_ptr(&program.timeline)).collect::<Vec<_>>()
         };
         let are_same_programs = timelines(&programs) == timelines(&self.programs);
+        self.runs = runs;
         self.state.layout = state.layout;
         self.state.shows_time = state.shows_time;
         self.state.views = state.views;
@@ -145,15 +153,19 @@ impl Workspace {
         }
     }
 
-    /// A workspace in which `newer` is B and the previous run is A. The selection and the zoom
-    /// stay.
+    /// A workspace in which `newer` is B. A stays, if it is a baseline or an earlier run of that variant.
+    /// So do the selection and the zoom.
     pub fn with_newer_run(&self, newer: Opened) -> Self {
-        // An extracted launch stays as A, since edits are to be compared with the original.
-        let original = self.slots.iter().find(|slot| slot.opened.timeline.is_some());
+        let is_of_a_trace = |slot: &&LaunchSlot| {
+            slot.opened.timeline.is_some() || slot.opened.launch_file.is_none()
+        };
+        let original = self.slots.first().filter(is_of_a_trace);
         // Another variant may have been chosen as B while this one was being recorded.
         let variant = &newer.launches[newer.index()].info.variant;
-        let same_variant = self.slots.iter().rfind(|slot| slot.launch().info.variant == *variant);
+        let same_variant = self.slots.iter().find(|slot| slot.launch().info.variant == *variant);
         let before = original.or(same_variant).or(self.slots.last()).cloned();
+        let mut runs = self.runs.clone();
+        runs.add(&newer);
         let slots = before.into_iter().chain([LaunchSlot::new(newer)]).collect();
         let mut state = self.state.clone();
         state.views.forget_scrolling();
@@ -161,6 +173,7 @@ impl Workspace {
             slots,
             programs: self.programs.clone(),
             active_program: self.active_program,
+            runs,
             view: self.view,
             state,
             measure: self.measure,
@@ -168,6 +181,11 @@ impl Workspace {
             initial_selection: Some(InitialSelection::AsBefore),
             ..Self::new(Vec::new(), self.model.clone())
         }
+    }
+
+    /// A workspace with one of the launches alone, which keeps its analysis.
+    pub fn with_only(&self, side: usize) -> Self {
+        Self { slots: vec![self.slots[side].clone()], active: 0, comparison: None, ..self.clone() }
     }
 
     pub fn is_empty(&self) -> bool {

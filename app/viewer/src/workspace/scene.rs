@@ -34,6 +34,7 @@ impl Workspace {
             active: self.active,
             active_program: self.active_program,
             comparison: self.comparison.as_deref(),
+            runs: &mut self.runs,
             state: &mut self.state,
             queries: &mut self.queries,
             measure: &mut self.measure,

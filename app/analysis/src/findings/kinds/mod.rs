@@ -58,3 +58,5 @@ pub mod layout_mismatch;
 pub mod failed_call;
 
 pub mod repeated_build;
+
+pub mod wrong_output;

@@ -15,6 +15,7 @@ pub fn comparison_text(
     let mut out = Terminal::new(colour);
     out.language = a.launch.info.language;
     out.styled(BOLD, &comparison.verdict);
+    comparison.causes.iter().for_each(|cause| out.say(&cause.to_string()));
     out.styled(TITLE, &format!("A: {}", title(&a.launch)));
     out.styled(TITLE, &format!("B: {}", title(&b.launch)));
     out.say(&comparison.outputs.verdict);

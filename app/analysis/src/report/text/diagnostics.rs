@@ -27,7 +27,7 @@ pub fn findings(out: &mut Terminal, analysis: &Analysis, folds_minor: bool) {
         out.say(&format!("Also found, and {minor} `--minor` shows them."));
         out.blank_line();
     }
-    if analysis.findings.is_empty() {
+    if analysis.findings.is_empty() && !analysis.notes.iter().any(|own| own.may_be_from_guess) {
         out.styled(GOOD, &format!("  No findings, over {}.", words::coverage(launch)));
         out.blank_line();
     }

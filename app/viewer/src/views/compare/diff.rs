@@ -1,5 +1,7 @@
 //! The source diff, with each line's metric in A and in B.
 
+use std::ops::Range;
+
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Align2, Rect, ScrollArea, Sense, Stroke, Ui, WidgetInfo, pos2, vec2};
 use lanescope_analysis::Line;
@@ -7,15 +9,17 @@ use lanescope_analysis::compare::{Comparison, Edit};
 
 use crate::state::{Choice, ViewState};
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
-use crate::view_kit::Scene;
 use crate::view_kit::highlight::{Highlighted, ends_in_comment};
 use crate::view_kit::line_heat::{LineHeat, measure_menu};
+use crate::view_kit::{Scene, code_line};
 use crate::widgets::pane::{LETTERS, within};
 use crate::widgets::rows::{ROW_HEIGHT, whole_rows};
 use crate::widgets::{legend, text};
 
 /// The width of the cell that shows a line's metric.
 const CELL: f32 = 46.0;
+/// Where the code starts, after both cells, the line's number and its sign.
+const GUTTER: f32 = 2.0 * CELL + 30.0 + 2.5 * GAP;
 
 #[derive(Clone, Default)]
 struct DiffState {
@@ -34,7 +38,7 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect)
     let heat = LineHeat::new(scene, false);
     within(ui, body, "diff", |ui| {
         text::first_of(ui, &comparison.settings, 6, "setting", |ui, setting| {
-            text::line(ui, &format!("`{setting}`"), Palette::of(ui).text);
+            text::paragraph(ui, &format!("`{setting}`"), Palette::of(ui).text);
         });
         let room = legend::row(ui, |ui| heat.legend(ui, "in A and in B"));
         within(ui, whole_rows(room), "rows", |ui| rows(ui, scene, comparison, &heat));
@@ -51,6 +55,24 @@ fn rows(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, heat: &LineHeat
     }
     let longest = comparison.diff.iter().map(|row| row.text.len()).max().unwrap_or(0);
     let width = ui.available_width().max(2.0 * CELL + 56.0 + 7.3 * longest as f32);
+    if !scene.is_interactive {
+        let room = ui.available_size();
+        let height = |index: usize| {
+            let code = Highlighted::new(&comparison.diff[index].text, &mut false);
+            code_line::height(&code_line::layout(
+                ui,
+                code.layout(Palette::of(ui), false),
+                Some(room.x - GUTTER),
+            ))
+        };
+        let first = first_row(
+            comparison,
+            scene.launches[0].selection.filter.line,
+            (room.y / ROW_HEIGHT) as usize / 2,
+        );
+        let fitting = code_line::fitting(comparison.diff.len(), first, room.y, height);
+        return some_rows(ui, scene, comparison, heat, fitting, room.x);
+    }
     let mut area = ScrollArea::both().auto_shrink(false);
     if !std::mem::replace(&mut scene.state.view::<DiffState>().has_scrolled, true) {
         let in_sight = (ui.available_height() / ROW_HEIGHT) as usize;
@@ -58,26 +80,37 @@ fn rows(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, heat: &LineHeat
         area = area.vertical_scroll_offset(top.saturating_sub(1) as f32 * ROW_HEIGHT);
     }
     area.show_rows(ui, ROW_HEIGHT, comparison.diff.len(), |ui, range| {
-        let mut in_comment = [0, 1].map(|side| {
-            let above =
-                comparison.diff[..range.start].iter().filter(|entry| entry.lines[side].is_some());
-            ends_in_comment(above.map(|entry| &*entry.text))
-        });
-        for index in range.clone() {
-            let entry = &comparison.diff[index];
-            let top = ui.cursor().top();
-            let [a, b] = [0, 1].map(|side| {
-                entry.lines[side].map(|_| Highlighted::new(&entry.text, &mut in_comment[side]))
-            });
-            let Some(code) = b.or(a) else { continue };
-            row(ui, scene, entry.edit, entry.lines, &code, heat, width);
-            if let Some(name) = &entry.header
-                && (index == 0 || comparison.diff[index - 1].header != entry.header)
-            {
-                name_header(ui, top, name);
-            }
-        }
+        some_rows(ui, scene, comparison, heat, range, width)
     });
+}
+
+fn some_rows(
+    ui: &mut Ui,
+    scene: &mut Scene,
+    comparison: &Comparison,
+    heat: &LineHeat,
+    range: Range<usize>,
+    width: f32,
+) {
+    let mut in_comment = [0, 1].map(|side| {
+        let above =
+            comparison.diff[..range.start].iter().filter(|entry| entry.lines[side].is_some());
+        ends_in_comment(above.map(|entry| &*entry.text))
+    });
+    for index in range.clone() {
+        let entry = &comparison.diff[index];
+        let top = ui.cursor().top();
+        let [a, b] = [0, 1].map(|side| {
+            entry.lines[side].map(|_| Highlighted::new(&entry.text, &mut in_comment[side]))
+        });
+        let Some(code) = b.or(a) else { continue };
+        row(ui, scene, entry.edit, entry.lines, &code, heat, width);
+        if let Some(name) = &entry.header
+            && (index == 0 || comparison.diff[index - 1].header != entry.header)
+        {
+            name_header(ui, top, name);
+        }
+    }
 }
 
 /// Marks where an included file begins.
@@ -111,8 +144,14 @@ fn row(
     heat: &LineHeat,
     width: f32,
 ) {
-    let (rect, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
     let palette = Palette::of(ui);
+    let galley = code_line::layout(
+        ui,
+        code.layout(palette, false),
+        (!scene.is_interactive).then_some(width - GUTTER),
+    );
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(width, code_line::height(&galley)), Sense::click_and_drag());
     let painter = ui.painter();
     let side = usize::from(edit != Edit::Removed);
     let (sign, colour) = match edit {
@@ -130,12 +169,11 @@ fn row(
         let corner = rect.min + vec2(CELL * side as f32, 0.0);
         heat.cell(ui, Rect::from_min_size(corner, vec2(CELL - 2.0, ROW_HEIGHT)), side, line);
     }
-    let at = |gaps: f32| rect.left_center() + vec2(2.0 * CELL + 30.0 + GAP * gaps, 0.0);
+    let at = |gaps: f32| rect.min + vec2(GUTTER + GAP * (gaps - 2.5), ROW_HEIGHT / 2.0);
     let number = lines[side].map_or(0, |line| line.number);
     painter.text(at(0.0), Align2::RIGHT_CENTER, number, theme::code(BODY), palette.faint);
     painter.text(at(1.25), Align2::CENTER_CENTER, sign, theme::strong(BODY), colour);
-    let galley = painter.layout_job(code.layout(palette, false));
-    painter.galley(at(2.5) - vec2(0.0, galley.size().y / 2.0), galley, palette.text);
+    code_line::paint(ui, &response, rect.min + vec2(GUTTER, 0.0), galley, rect);
     response.widget_info(|| {
         WidgetInfo::selected(Role::Button, true, is_selected, format!("Diff {sign}{number}"))
     });

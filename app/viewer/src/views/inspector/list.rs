@@ -2,9 +2,9 @@
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Align, Align2, Rect, ScrollArea, Sense, Ui, WidgetInfo, vec2};
-use lanescope_analysis::views::Event;
+use lanescope_analysis::views::{Event, StepValues};
 use lanescope_analysis::{Witness, words};
-use lanescope_trace::{Access, Address, SiteKind};
+use lanescope_trace::{Access, Address, Op, SiteKind};
 
 use crate::state::AnalysedLaunch;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
@@ -63,17 +63,29 @@ impl List<'_> {
         clicked
     }
 
+    /// What an access read or wrote, if that is known.
+    fn number(&self, witness: Witness) -> Option<String> {
+        let recorded =
+            self.analysed.values.get(&witness.group).and_then(|values| values.at(witness));
+        recorded.or_else(|| StepValues::of_input(self.analysed.launch(), witness))
+    }
+
     fn words(&self, Event { witness, value }: Event) -> String {
         let launch = self.analysed.launch();
         let site = witness.site(self.analysed.launch());
         let verb = describe::verb(site.kind);
         let value = words::value(launch, site.kind, value);
+        let number = self.number(witness).map_or(String::new(), |number| match site.access() {
+            Some(access) if access.op == Op::Atomic => format!(", which was `{number}`"),
+            _ if self.of_element => format!(" `{number}`"),
+            _ => format!(" `= {number}`"),
+        });
         match site.kind {
             _ if self.of_element => format!(
-                "{} {verb}",
+                "{} {verb}{number}",
                 words::item_of(launch.info.index_space(), witness.group, witness.item)
             ),
-            SiteKind::Access(_) => format!("{verb} `{value}`"),
+            SiteKind::Access(_) => format!("{verb} `{value}`{number}"),
             SiteKind::Branch(_) | SiteKind::Assert => format!("`{}` is {value}", site.text),
             SiteKind::Watch(_) => format!("`{} = {value}`", site.text),
             SiteKind::Barrier(_) => words::kind(site.kind),

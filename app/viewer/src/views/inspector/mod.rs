@@ -14,7 +14,7 @@ use lanescope_trace::Space;
 use crate::background::QueryRunner;
 use crate::state::{AnalysedLaunch, Choice, ViewState};
 use crate::theme::{Palette, SMALL};
-use crate::view_kit::{Descriptor, Draw, ExportFlags, PaneRects, Scene, Tab, describe};
+use crate::view_kit::{Descriptor, Draw, ExportFlags, PaneRects, Scene, Tab, ViewAction, describe};
 use crate::widgets::menu::switch;
 use crate::widgets::pane::within;
 use crate::widgets::text::{self, prose};
@@ -69,6 +69,14 @@ fn show(ui: &mut Ui, scene: &mut Scene, panes: PaneRects) {
             let help = "List the item's steps, and not the accesses to the element";
             let of_item = &mut scene.state.view::<InspectorState>().lists_item;
             *of_item ^= has_element && switch(ui, "Item's history", *of_item, help);
+            let analysed = &scene.launches[side];
+            let help =
+                "Run the kernel again, for the numbers that this group's accesses read and wrote";
+            if !analysed.values.contains_key(&analysed.group().index)
+                && switch(ui, "Get values", false, help)
+            {
+                scene.emit(Some(ViewAction::RunForValues { side }));
+            }
         });
         let lists_item = scene.state.view::<InspectorState>().lists_item;
         let element = scene.launches[side].selection.element.filter(|_| !lists_item);
@@ -114,6 +122,9 @@ fn caption(analysed: &AnalysedLaunch, element: Option<Element>, history: &Histor
         caption += &format!(" in {}", describe::group(launch, group));
     } else if element.is_some() && launch.is_sampled() {
         caption += " in the sample";
+    }
+    if analysed.values.get(&group).is_some_and(|values| !values.is_whole) {
+        caption += "; a second run went another way, so later steps have no values";
     }
     if history.count > listed {
         caption += &format!("; these are the first {}", words::count(listed));

@@ -195,7 +195,7 @@ impl Cells<'_> {
             if let Some(value) = value(&self.heats, cell) {
                 plane.write(
                     cell,
-                    &words::number(value),
+                    &format!("{}×", words::number(value)),
                     palette.on(self.scale.colour(palette, value)),
                 );
             }

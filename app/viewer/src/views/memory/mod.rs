@@ -30,7 +30,7 @@ use objects::choose_objects;
 use over_time::query_trail;
 use state::MemoryState;
 
-const HELP: &str = "How often each element is read and written. A line leads from each lane of the request at \
+const HELP: &str = "How often each element is read and written; the Buffers view has its values. A line leads from each lane of the request at \
     the cursor to its element. Click a buffer to keep showing it, and an element to list the \
     items that accessed it. Over time shows the addresses that one group accesses at each step.";
 
@@ -85,8 +85,9 @@ fn show(ui: &mut Ui, scene: &mut Scene, panes: PaneRects) {
 
     for &(side, rect) in panes {
         let lead = objects[scene.active];
-        let body = scene
-            .pane(ui, rect, "Memory", Some(side), |ui, scene| show_controls(ui, scene, lead, true));
+        let body = scene.pane(ui, rect, "Memory: access counts", Some(side), |ui, scene| {
+            show_controls(ui, scene, lead, true)
+        });
         let Some(id) = objects[side] else {
             notice(
                 ui,

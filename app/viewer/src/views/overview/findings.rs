@@ -1,7 +1,7 @@
 //! The list of findings, worst first, and then facts about the launch and its recording.
 
 use eframe::egui::{Label, Rect, ScrollArea, Ui};
-use lanescope_analysis::{is_gpu, local_bytes, report, words};
+use lanescope_analysis::{is_gpu, local_bytes, report, short_device_name, words};
 
 use crate::state::{AnalysedLaunch, Choice, findings_and_notes};
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
@@ -60,7 +60,7 @@ fn list(ui: &mut Ui, analysed: &AnalysedLaunch, name: &str) -> Option<usize> {
     let palette = Palette::of(ui);
     let analysis = &analysed.analysis;
     let mut clicked = None;
-    if analysis.findings.is_empty() {
+    if analysis.findings.is_empty() && !analysis.notes.iter().any(|own| own.may_be_from_guess) {
         paragraph(
             ui,
             &format!("✓ No findings, over {}.", words::coverage(analysed.launch())),
@@ -69,8 +69,19 @@ fn list(ui: &mut Ui, analysed: &AnalysedLaunch, name: &str) -> Option<usize> {
     }
     let major = analysis.findings.iter().take_while(|finding| !finding.is_minor()).count();
     for (index, finding) in findings_and_notes(analysis).enumerate() {
-        if index == analysis.findings.len() {
-            section(ui, "Harmless or intended");
+        let previous =
+            index.checked_sub(analysis.findings.len() + 1).map(|own| &analysis.notes[own]);
+        if index >= analysis.findings.len()
+            && previous.is_none_or(|own| own.may_be_from_guess != finding.may_be_from_guess)
+        {
+            section(
+                ui,
+                if finding.may_be_from_guess {
+                    "Bugs, or else wrong guesses"
+                } else {
+                    "Harmless or intended"
+                },
+            );
         } else if index == major {
             section(ui, "Minor: each is worth under 5% of the time");
         }
@@ -79,6 +90,8 @@ fn list(ui: &mut Ui, analysed: &AnalysedLaunch, name: &str) -> Option<usize> {
             mark(palette, finding.kind)
         } else if index < analysis.findings.len() {
             ("▲", palette.faint)
+        } else if finding.may_be_from_guess {
+            ("?", palette.warning)
         } else {
             ("◆", palette.faint)
         };
@@ -102,8 +115,9 @@ fn facts(ui: &mut Ui, analysed: &AnalysedLaunch) {
     let info = &launch.info;
     let geometry = &launch.info.geometry;
     let local = local_bytes(launch);
-    let mut fact =
-        |text: String, colour| ui.add(Label::new(prose(&text, SMALL + 0.5, colour)).wrap());
+    let mut fact = |text: String, colour| {
+        ui.add(Label::new(prose(&text, SMALL + 0.5, colour)).wrap().selectable(true))
+    };
     let sizes = [
         words::extents(geometry, info.index_space().global),
         words::extents(geometry, geometry.local),
@@ -132,7 +146,11 @@ fn facts(ui: &mut Ui, analysed: &AnalysedLaunch) {
     if let Some(timing) = &info.timing {
         let warning = if is_gpu(info) { "" } else { ", which says nothing about a GPU" };
         fact(
-            format!("Measured {} on {}{warning}.", words::timing(timing), info.device),
+            format!(
+                "Measured {} on {}{warning}.",
+                words::timing(timing),
+                short_device_name(&info.device)
+            ),
             palette.weak,
         );
     }

@@ -38,6 +38,9 @@ struct PerformanceState {
 
 impl ViewState for PerformanceState {}
 
+/// How the first pane's heading starts.
+pub const BUSY_TITLE: &str = "How busy";
+
 type Part = fn(&mut Ui, &[Side]) -> Option<Clicked>;
 
 fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
@@ -49,7 +52,7 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
     let [top, bottom] = divide(rect, 1, rect.height() * 0.54);
     let [top_left, top_right] = divide(top, 0, top.width() * 0.46);
     let [bottom_left, bottom_right] = divide(bottom, 0, bottom.width() * 0.46);
-    let busy = format!("How busy {} is", sides[0].estimate.gpu().with_article());
+    let busy = format!("{BUSY_TITLE} {} is", sides[0].estimate.gpu().with_article());
     let parts: [(&str, Rect, Part); 4] = [
         (&busy, top_left, busy::show),
         ("Memory", top_right, memory::show),

@@ -9,7 +9,7 @@ use eframe::egui::{Key, Ui};
 use lanescope_analysis::Line;
 use lanescope_analysis::tables::{self, Table};
 
-use crate::state::{Choice, ViewState};
+use crate::state::ViewState;
 use crate::view_kit::line_heat::{LineHeat, measure_menu};
 use crate::view_kit::{Descriptor, Draw, PaneRects, Scene, describe};
 use crate::widgets::legend;
@@ -19,7 +19,8 @@ use listing::Listing;
 use rows::Rows;
 
 const HELP: &str = "How much of the metric each line has, within the selection. The site at the cursor is \
-    underlined. Click a line to show only that line in the other views.";
+    underlined. Click a line to show only that line in the other views. Drag to select text. A right click opens the line in \
+    your editor, or adds a watch.";
 
 pub const VIEW: Descriptor = Descriptor {
     key: Some(Key::Num2),
@@ -64,13 +65,18 @@ fn show(ui: &mut Ui, scene: &mut Scene, panes: PaneRects) {
             let part =
                 format!("in {}", describe::part(analysed.launch(), &analysed.selection.filter));
             let room = legend::row(ui, |ui| heat.legend(ui, &part));
-            let rows =
-                Rows { analysed, listing: &listing, heat: &heat, side, name: &name, current };
+            let rows = Rows {
+                analysed,
+                listing: &listing,
+                heat: &heat,
+                side,
+                name: &name,
+                current,
+                is_interactive: scene.is_interactive,
+            };
             within(ui, whole_rows(room), "rows", |ui| rows.show(ui, sought))
         });
-        if let Some(line) = clicked {
-            scene.choose(side, Choice::Line((Some(line) != selected).then_some(line)));
-        }
+        scene.emit(clicked);
     }
 }
 

@@ -1,19 +1,21 @@
 //! The lines of a listing, beside a gutter that does not scroll sideways.
 
+use std::sync::Arc;
+
 use eframe::egui::accesskit::Role;
 use eframe::egui::text::CCursor;
 use eframe::egui::{
-    Align2, Galley, Painter, Pos2, Rect, Response, ScrollArea, Sense, Stroke, Ui, WidgetInfo, pos2,
-    vec2,
+    Align2, Galley, Painter, Pos2, Rect, Response, ScrollArea, Sense, Stroke, Ui, WidgetInfo, vec2,
 };
 use lanescope_analysis::{Line, words};
 
 use super::listing::{Listing, Row};
-use crate::state::AnalysedLaunch;
+use crate::state::{AnalysedLaunch, Choice};
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
 use crate::view_kit::card::mark;
-use crate::view_kit::describe;
+use crate::view_kit::highlight::Highlighted;
 use crate::view_kit::line_heat::LineHeat;
+use crate::view_kit::{ViewAction, code_line, describe};
 use crate::widgets::rows::{ROW_HEIGHT, shade};
 use crate::widgets::text;
 
@@ -27,11 +29,13 @@ pub struct Rows<'a> {
     pub name: &'a str,
     /// The selected line, or else the one that the cursor has stepped to.
     pub current: Option<Line>,
+    /// False in a picture, where long lines wrap.
+    pub is_interactive: bool,
 }
 
 impl Rows<'_> {
     /// `sought` is a line to scroll to, with the first byte and the length of the part that must show.
-    pub fn show(&self, ui: &mut Ui, sought: Option<(Line, [u32; 2])>) -> Option<Line> {
+    pub fn show(&self, ui: &mut Ui, sought: Option<(Line, [u32; 2])>) -> Option<ViewAction> {
         let rows = &self.listing.rows;
         let mut clicked = None;
         let letter = ui.fonts_mut(|fonts| fonts.glyph_width(&theme::code(BODY), '0'));
@@ -48,6 +52,25 @@ impl Rows<'_> {
             })
         });
         ui.spacing_mut().item_spacing.y = 0.0;
+        if !self.is_interactive {
+            let sight = ui.available_rect_before_wrap();
+            let height = |index: usize| match &rows[index] {
+                Row::Code { code, .. } => {
+                    code_line::height(&self.layout(ui, code, true, sight.width() - gutter))
+                }
+                Row::Note(_) => ROW_HEIGHT,
+            };
+            let fitting = code_line::fitting(
+                rows.len(),
+                sought.map_or(0, |own| own.0),
+                sight.height(),
+                height,
+            );
+            rows[fitting]
+                .iter()
+                .for_each(|row| drop(self.row(ui, row, sight, gutter, sight.width())));
+            return None;
+        }
         let area = ScrollArea::both().auto_shrink(false).animated(false);
         area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, range| {
             let sight = ui.clip_rect().shrink2(vec2(2.0, 0.0));
@@ -62,44 +85,75 @@ impl Rows<'_> {
                 ui.scroll_with_delta(-vec2(across, down * ROW_HEIGHT));
             }
             for row in &rows[range] {
-                clicked = clicked.or(self.row(ui, row, sight, gutter, width));
+                clicked = clicked.take().or(self.row(ui, row, sight, gutter, width));
             }
         });
         clicked
     }
 
-    /// Draws a row. Returns its line if it was clicked.
-    fn row(&self, ui: &mut Ui, row: &Row, sight: Rect, gutter: f32, width: f32) -> Option<Line> {
-        let sense = if matches!(row, Row::Note(_)) { Sense::hover() } else { Sense::click() };
-        let (rect, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), sense);
-        let palette = Palette::of(ui);
-        let start = rect.left_center() + vec2(gutter, 0.0);
-        match row {
+    fn layout(&self, ui: &Ui, code: &Highlighted, is_used: bool, width: f32) -> Arc<Galley> {
+        code_line::layout(
+            ui,
+            code.layout(Palette::of(ui), !is_used),
+            (!self.is_interactive).then_some(width),
+        )
+    }
+
+    fn row(
+        &self,
+        ui: &mut Ui,
+        row: &Row,
+        sight: Rect,
+        gutter: f32,
+        width: f32,
+    ) -> Option<ViewAction> {
+        let (line, code, is_used) = match row {
+            Row::Code { line, code, is_used } => (*line, code, *is_used),
             Row::Note(note) => {
-                let note = format!("··· {note}");
+                let (_, rect) = ui.allocate_space(vec2(width, ROW_HEIGHT));
+                let start = rect.left_center() + vec2(gutter, 0.0);
                 ui.painter().text(
                     start,
                     Align2::LEFT_CENTER,
-                    note,
+                    format!("··· {note}"),
                     theme::text(SMALL),
-                    palette.faint,
+                    Palette::of(ui).faint,
                 );
-                None
+                return None;
             }
-            Row::Code { line, code, is_used } => {
-                let left = sight.left().max(rect.left());
-                self.gutter(ui, &response, *line, left, gutter);
-                let painter = ui.painter_at(sight.with_min_x(left + gutter - 1.0));
-                let galley = painter.layout_job(code.layout(palette, !is_used));
-                painter.galley(
-                    start - vec2(0.0, galley.size().y / 2.0),
-                    galley.clone(),
-                    palette.text,
-                );
-                self.underline(&painter, *line, &galley, pos2(start.x, rect.bottom() - 1.0));
-                response.clicked().then_some(*line)
+        };
+        let galley = self.layout(ui, code, is_used, width - gutter);
+        let (rect, response) = ui
+            .allocate_exact_size(vec2(width, code_line::height(&galley)), Sense::click_and_drag());
+        let left = sight.left().max(rect.left());
+        let clip = sight.with_min_x(left + gutter - 1.0);
+        let corner = rect.min + vec2(gutter, 0.0);
+        self.gutter(ui, &response, line, left, gutter);
+        code_line::paint(ui, &response, corner, galley.clone(), clip);
+        self.underline(&ui.painter_at(clip), line, &galley, corner);
+        self.tooltip_lines(&response, line, self.current == Some(line));
+        let is_selected = self.analysed.selection.filter.line == Some(line);
+        let choice = Choice::Line((!is_selected).then_some(line));
+        self.context_menu(&response, line)
+            .or(response.clicked().then_some(ViewAction::Choose { side: self.side, choice }))
+    }
+
+    fn context_menu(&self, response: &Response, line: Line) -> Option<ViewAction> {
+        let side = self.side;
+        let text = &self.analysed.launch().sources[line.file.0 as usize].text;
+        let mut action = None;
+        response.context_menu(|ui| {
+            if ui.button("Open in an editor").clicked() {
+                action = Some(ViewAction::OpenInEditor { side, line });
             }
-        }
+            if ui.button("Watch a value after this line…").clicked() {
+                action = Some(ViewAction::AskForWatch { side, line });
+            }
+            if ui.button("Copy the whole file").clicked() {
+                ui.copy_text(text.clone());
+            }
+        });
+        action
     }
 
     fn gutter(&self, ui: &Ui, response: &Response, line: Line, left: f32, width: f32) {
@@ -108,6 +162,7 @@ impl Rows<'_> {
         let rect = response.rect.with_min_x(left);
         let is_selected = self.current == Some(line);
         shade(ui, rect, response, is_selected);
+        let rect = rect.with_max_y(rect.top() + ROW_HEIGHT);
         let cell = Rect::from_min_size(rect.min, vec2(HEAT_WIDTH, ROW_HEIGHT));
         self.heat.cell(ui, cell, self.side, line);
         let mut found = self.analysed.analysis.findings.iter();
@@ -121,7 +176,6 @@ impl Rows<'_> {
         let at = |gaps: f32| rect.left_center() + vec2(width - GAP * gaps, 0.0);
         painter.text(at(1.75), Align2::RIGHT_CENTER, line.number, theme::code(BODY), colour);
         painter.text(at(1.0), Align2::CENTER_CENTER, mark, theme::text(SMALL - 3.0), colour);
-        self.tooltip_lines(response, line, is_selected);
     }
 
     fn tooltip_lines(&self, response: &Response, line: Line, is_selected: bool) {
@@ -157,16 +211,18 @@ impl Rows<'_> {
         let cursor = analysed.cursor.map(|cursor| (cursor, palette.accent));
         // Some characters are wider than the fixed font's, so positions come from the laid-out
         // text.
-        let x = |byte: u32| {
+        let place = |byte: u32| {
             let before = &code.text()[..code.text().floor_char_boundary(byte as usize)];
-            start.x + code.pos_from_cursor(CCursor::new(before.chars().count())).left()
+            start
+                + code.pos_from_cursor(CCursor::new(before.chars().count())).left_bottom().to_vec2()
         };
         for (witness, colour) in cursor.into_iter().chain(racing.map(|side| (side, palette.bug))) {
             let site = witness.site(analysed.launch());
             let first = site.at.column.saturating_sub(1);
             if Line::from(site.at) == line {
-                let span = x(first)..=x(first.saturating_add(site.length));
-                painter.hline(span, start.y, Stroke::new(1.5, colour));
+                let [from, to] = [first, first.saturating_add(site.length)].map(place);
+                let end = if to.y > from.y { start.x + code.size().x } else { to.x };
+                painter.hline(from.x..=end, from.y - 1.0, Stroke::new(1.5, colour));
             }
         }
     }

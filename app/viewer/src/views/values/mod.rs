@@ -46,10 +46,11 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
         snapshot::show(ui, scene, &columns(bottom, scene.launches.len()));
     } else if !has_watch {
         let body = scene.pane(ui, rect, "Values", None, |_, _| {});
-        let advice = "This kernel records no values. To see some, add a line like one of these, and record it again:\n\n\
+        let advice = "This kernel records no values. To see some, right-click a line of the source and choose to watch a value. Or add a line like one of these to the kernel:\n\n\
             `#pragma lanescope watch(sum, i)` records them for each item, every time that it passes.\n\
             `#pragma lanescope snapshot(tile)` records the array for each group.\n\n\
-            The Grid shows the outcomes of branches and the trip counts of loops without annotations.";
+            Without annotations, the Buffers view shows the inputs and outputs, and the Grid shows the outcomes of \
+            branches and the trip counts of loops.";
         notice(ui, body, advice);
     }
 }

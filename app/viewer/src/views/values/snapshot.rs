@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use eframe::egui::{Button, Rect, Response, Stroke, StrokeKind, Ui};
-use lanescope_analysis::views::{Contents, Element};
+use lanescope_analysis::views::Contents;
 use lanescope_analysis::{Witness, words};
 use lanescope_trace::{Launch, SiteKind};
 
@@ -212,6 +212,9 @@ fn draw(ui: &mut Ui, scene: &mut Scene, side: usize, data: &SnapshotData, scale:
             );
         }
     }
+    if let Some(index) = analysed.selection.element.and_then(|own| contents.index_of(launch, own)) {
+        plane.outline(palette, plane.rect([index % data.size[0], index / data.size[0]], [1, 1]));
+    }
     let hovered = plane.hovered().and_then(|cell| data.index(cell));
     let choice = hovered.and_then(|index| handle_pointer(&plane.response, launch, contents, index));
     scene.choose(side, choice);
@@ -224,14 +227,8 @@ fn handle_pointer(
     contents: &Contents,
     index: usize,
 ) -> Option<Choice> {
-    let name = &launch.site(launch.steps.get(contents.step).site).text;
     let scalar = contents.scalar;
-    // A snapshot is known to start at its array's start only if the annotation names the array
-    // itself.
-    let element = Element::named(launch, name).and_then(|first| {
-        let object = launch.object(first.object).filter(|object| object.name == *name)?;
-        Some(Element { index: object.index((index * scalar.bytes()) as i64), ..first })
-    });
+    let element = contents.element(launch, index);
     let place =
         element.map_or(format!("Value {index}"), |element| format!("`{}`", element.name(launch)));
     let mut lines = vec![format!("{place} is `{}`", scalar.format(contents.bits[index]))];

@@ -1,11 +1,16 @@
 //! The dialogs that open over the window.
 
 pub mod export;
+mod guesses;
 mod help;
+mod manual;
 pub mod notice;
 mod palette;
+mod watch;
 
 use eframe::egui::{Context, Frame, Id, Modal};
+use lanescope_text::Draft;
+use lanescope_trace::Watch;
 
 use crate::commands::Action;
 use crate::frame::QuickOpen;
@@ -20,6 +25,14 @@ pub enum Dialog {
     },
     Help,
     Export,
+    Manual {
+        page: usize,
+    },
+    Guesses(Draft),
+    Watch {
+        side: usize,
+        watch: Watch,
+    },
 }
 
 /// Draws the open dialog, if there is one, and closes it when it returns an action.
@@ -40,7 +53,13 @@ pub fn show(
             help::show(ui, workspace.view);
             None
         }
-        Dialog::Export => export::show(ui, settings, workspace.view),
+        Dialog::Export => export::show(ui, settings, workspace),
+        Dialog::Manual { page } => {
+            manual::show(ui, page);
+            None
+        }
+        Dialog::Guesses(draft) => guesses::show(ui, draft),
+        Dialog::Watch { side, watch } => watch::show(ui, *side, watch),
     });
     if modal.inner.is_some() || modal.should_close() {
         *open = None;

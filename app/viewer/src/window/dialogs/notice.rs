@@ -38,7 +38,7 @@ pub fn show(ui: &Ui, progress: Option<String>, ending: Option<&Result<String, St
                 ui.button("Dismiss").clicked()
             }
             _ => {
-                ui.label("Drop a trace or a launch file to open it, or two traces to compare them");
+                ui.label("Drop a kernel, a launch file or a trace to open it, or two traces to compare them");
                 false
             }
         }

@@ -1,0 +1,25 @@
+//! Whether a run's outputs are right, in words and in a colour.
+
+use eframe::egui::Color32;
+use lanescope_analysis::compare::Correctness;
+
+use crate::theme::Palette;
+
+/// `baseline` is the name of the run that it is held to.
+pub fn outputs_status(
+    palette: &Palette,
+    correctness: Correctness,
+    baseline: &str,
+) -> (String, Color32) {
+    match correctness {
+        Correctness::AsExpected => ("✓ Outputs as expected".to_owned(), palette.good),
+        Correctness::NotAsExpected => ("✗ Outputs not as expected".to_owned(), palette.bug),
+        Correctness::Baseline => ("The baseline for outputs".to_owned(), palette.weak),
+        Correctness::Same => (format!("✓ Same outputs as {baseline}"), palette.good),
+        Correctness::Different => (format!("✗ Outputs differ from {baseline}"), palette.bug),
+        Correctness::OtherInputs => {
+            (format!("Not checked: {baseline} had other inputs"), palette.warning)
+        }
+        _ => ("The outputs are unknown".to_owned(), palette.warning),
+    }
+}
