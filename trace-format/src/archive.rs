@@ -89,7 +89,9 @@ impl Trace {
 
     fn write_to(&self, file: &mut File) -> io::Result<()> {
         if !self.timeline.iter().all(Timeline::fits_tables) {
-            return Err(io::Error::other("its commands' names come to more than 2 GiB"));
+            return Err(io::Error::other(
+                "its commands' names or arguments come to more than 2 GiB",
+            ));
         }
         let options = SimpleFileOptions::default()
             .compression_method(CompressionMethod::Stored)
@@ -188,8 +190,9 @@ impl Members {
         let Manifest { launches, mut timeline, sweep, .. } = serde_json::from_value(manifest)?;
         sweep.iter().try_for_each(|sweep| sweep.validate(launches.len()))?;
         if let Some(timeline) = &mut timeline {
+            let has_arguments = self.zip.index_for_name(&timeline_member("arguments")).is_some();
             let table = |name: &str| self.table(timeline_member(name));
-            timeline::tables::decode(timeline, table)?;
+            timeline::tables::decode(timeline, has_arguments, table)?;
             timeline.validate(launches.len())?;
         }
         let launches = launches.into_iter().enumerate().map(|(at, entry)| self.launch(at, entry));

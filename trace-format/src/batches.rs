@@ -27,9 +27,13 @@ impl Timeline {
 
     /// Whether each column of text stays within the 2 GiB that Arrow's offsets reach.
     pub fn fits_tables(&self) -> bool {
-        let sum = |[names, details]: [usize; 2], command: &timeline::Command| {
-            [names + command.name.len(), details + command.detail.as_deref().map_or(0, str::len)]
+        let sum = |[names, details, values]: [usize; 3], command: &timeline::Command| {
+            [
+                names + command.name.len(),
+                details + command.detail.as_deref().map_or(0, str::len),
+                values + command.arguments.stored_bytes(),
+            ]
         };
-        self.commands.iter().fold([0; 2], sum).iter().all(|&bytes| i32::try_from(bytes).is_ok())
+        self.commands.iter().fold([0; 3], sum).iter().all(|&bytes| i32::try_from(bytes).is_ok())
     }
 }

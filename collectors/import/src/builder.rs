@@ -8,7 +8,8 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{
-    Command, CommandId, CommandKind, DeviceId, Span, Track, TrackId, TrackKind,
+    ArgumentPool, Command, CommandId, CommandKind, Counter, DeviceId, Sample, Span, Track, TrackId,
+    TrackKind,
 };
 
 const UNFINISHED: &str = "it was not seen to finish";
@@ -20,6 +21,7 @@ pub type Outcome<T = ()> = Result<T, &'static str>;
 #[derive(Default)]
 pub struct Builder {
     pub timeline: Timeline,
+    pub pool: ArgumentPool,
     texts: HashSet<Arc<str>>,
     devices: HashMap<String, DeviceId>,
     not_understood: BTreeMap<&'static str, u64>,
@@ -71,6 +73,15 @@ impl Builder {
         &mut self.timeline.commands[id.index()]
     }
 
+    /// Adds a counter, whose samples may be in any order.
+    pub fn counter(&mut self, process: &str, name: &str, mut samples: Vec<Sample>) {
+        samples.retain(|sample| sample.value.is_finite());
+        samples.sort_by_key(|sample| sample.time);
+        if !samples.is_empty() {
+            self.timeline.counters.push(Counter::new(name.into(), process.into(), samples));
+        }
+    }
+
     /// Counts a record that could not be read, with the error of its [`Outcome`].
     pub fn not_understood(&mut self, why: &'static str) {
         *self.not_understood.entry(why).or_default() += 1;
@@ -96,8 +107,11 @@ impl Builder {
         self.timeline.commands.iter().any(is_run)
     }
 
-    /// Puts devices and tracks in the order of their names, whatever order the file had them in.
+    /// Puts devices, tracks and counters in the order of their names, whatever order the file had them in.
     pub fn sort_tracks(&mut self) {
+        sort(&mut self.timeline.counters, |counter| {
+            (natural_order_key(&counter.process), natural_order_key(&counter.name))
+        });
         let moved = sort(&mut self.timeline.devices, |name| natural_order_key(name));
         for device in self.timeline.tracks.iter_mut().flat_map(|track| &mut track.device) {
             device.0 = moved[device.index()];

@@ -96,6 +96,9 @@ fn delay(timeline: &mut Timeline, by: u64) {
         }
         command.queued = command.queued.map(|time| time.saturating_add(by));
     }
+    for sample in timeline.counters.iter_mut().flat_map(|counter| &mut counter.samples) {
+        sample.time = sample.time.saturating_add(by);
+    }
 }
 
 /// Shifts a timeline's indices, so that it can be appended to `whole`.
@@ -122,6 +125,8 @@ fn renumber(part: &mut Timeline, whole: &Timeline, launches: usize) {
 fn append(whole: &mut Timeline, mut part: Timeline, label: &str) {
     let labelled = |text: &String| format!("{label}: {text}");
     part.tracks.iter_mut().for_each(|track| track.process = labelled(&track.process));
+    part.counters.iter_mut().for_each(|counter| counter.process = labelled(&counter.process));
+    whole.counters.extend(part.counters);
     whole.devices.extend(part.devices.iter().map(labelled));
     whole.notes.extend(part.notes.iter().map(labelled));
     if let Some(reason) = part.incomplete {

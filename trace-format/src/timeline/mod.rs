@@ -1,5 +1,7 @@
 //! What a whole program did: its commands, on host threads and device queues, on one clock.
 
+mod arguments;
+mod counter;
 pub(crate) mod tables;
 
 use std::sync::Arc;
@@ -8,6 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::{Damage, ensure};
 use crate::name_methods;
+pub use arguments::{ArgumentPool, Arguments};
+pub use counter::{Counter, Sample};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -32,6 +36,9 @@ pub struct Timeline {
     /// In the order of their calls, which is the order of execution on an in-order queue.
     #[serde(skip)]
     pub commands: Vec<Command>,
+    /// In the order to show them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counters: Vec<Counter>,
 }
 
 macro_rules! id {
@@ -163,6 +170,8 @@ pub struct Command {
     pub is_writable: bool,
     /// For a write that does not block: whether its source had changed when the host first waited or polled.
     pub source_changed: bool,
+    /// What another profiler wrote beside the work and the call, in that order.
+    pub arguments: Arguments,
 }
 
 /// What a launch was given, apart from its memories.
@@ -207,6 +216,7 @@ impl Command {
             setup: None,
             is_writable: false,
             source_changed: false,
+            arguments: Arguments::default(),
         }
     }
 
@@ -318,6 +328,8 @@ impl Timeline {
             memory.parent.is_none_or(|(parent, _)| parent.index() < index)
         };
         ensure(self.memories.iter().enumerate().all(follows_parent), "a memory has no parent")?;
+        let are_sound = self.counters.iter().all(Counter::is_sound);
+        ensure(are_sound, "a counter's samples are out of order, or not finite")?;
         let is_sound = |command: &Command| {
             let mut tracks =
                 command.call.map(|(thread, _)| thread).into_iter().chain(command.queue);

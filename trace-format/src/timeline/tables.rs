@@ -2,18 +2,18 @@
 
 use std::sync::Arc;
 
-use arrow::datatypes::{UInt32Type, UInt64Type};
+use arrow::datatypes::{Float64Type, UInt32Type, UInt64Type};
 use foldhash::HashMap;
 
 use super::{
-    Command, CommandId, CommandKind, Memory, MemoryId, MemoryKind, Setup, Span, Timeline, Tracing,
-    TrackId, Usage, Use,
+    Arguments, Command, CommandId, CommandKind, Counter, Memory, MemoryId, MemoryKind, Sample,
+    Setup, Span, Timeline, Tracing, TrackId, Usage, Use,
 };
 use crate::columns::{Columns, Table, flags, lists, numbers, optional, texts};
 use crate::error::{Damage, ensure};
 use crate::steps::Lists;
 
-pub(crate) fn encode(timeline: &Timeline) -> [(&'static str, Columns); 4] {
+pub(crate) fn encode(timeline: &Timeline) -> [(&'static str, Columns); 7] {
     let mut rows = HashMap::default();
     let mut setups = Vec::new();
     for setup in timeline.commands.iter().filter_map(|command| command.setup.as_deref()) {
@@ -22,17 +22,22 @@ pub(crate) fn encode(timeline: &Timeline) -> [(&'static str, Columns); 4] {
             setups.len() as u32 - 1
         });
     }
+    let [names, arguments] = encode_arguments(&timeline.commands);
     [
         ("setups", encode_setups(&setups)),
         ("memories", encode_memories(timeline)),
         ("commands", encode_commands(&timeline.commands, &rows)),
         ("uses", encode_uses(&timeline.commands)),
+        ("argument_names", names),
+        ("arguments", arguments),
+        ("samples", encode_samples(&timeline.counters)),
     ]
 }
 
-/// Fills in what the manifest does not hold.
+/// Fills in what the manifest does not hold. Format 1 has no arguments.
 pub(crate) fn decode(
     timeline: &mut Timeline,
+    has_arguments: bool,
     mut table: impl FnMut(&str) -> Result<Table, Damage>,
 ) -> Result<(), Damage> {
     let memories = table("memories")?;
@@ -41,6 +46,12 @@ pub(crate) fn decode(
     timeline.memory_flags = flags.into_iter().map_while(|flags| flags).collect();
     let setups = decode_setups(&table("setups")?)?;
     timeline.commands = decode_commands(&table("commands")?, &setups)?;
+    if has_arguments {
+        decode_arguments(&table("argument_names")?, &table("arguments")?, &mut timeline.commands)?;
+    }
+    if !timeline.counters.is_empty() {
+        decode_samples(&table("samples")?, &mut timeline.counters)?;
+    }
     decode_uses(&table("uses")?, &mut timeline.commands)
 }
 
@@ -200,6 +211,7 @@ fn decode_commands(table: &Table, setups: &[Arc<Setup>]) -> Result<Vec<Command>,
             setup: setup[row].map(|row| setups[row as usize].clone()),
             is_writable: is_writable[row],
             source_changed: source_changed[row],
+            arguments: Arguments::default(),
         })
     };
     (0..table.rows()).map(command).collect()
@@ -244,6 +256,60 @@ fn decode_uses(table: &Table, commands: &mut [Command]) -> Result<(), Damage> {
         let rows = first..first + run.len();
         first = rows.end;
         commands[run[0] as usize].uses = rows.map(used).collect::<Result<_, Damage>>()?;
+    }
+    Ok(())
+}
+
+/// The distinct lists of names, and a row for each command that has arguments.
+fn encode_arguments(commands: &[Command]) -> [Columns; 2] {
+    let given = || (0..).zip(commands).filter(|(_, command)| !command.arguments.is_empty());
+    let mut rows = HashMap::default();
+    let mut lists = Vec::new();
+    let names = given().map(|(_, command)| {
+        *rows.entry(&command.arguments.names).or_insert_with(|| {
+            lists.push(command.arguments.names.as_deref());
+            lists.len() as u32 - 1
+        })
+    });
+    let arguments = vec![
+        ("command", numbers::<UInt32Type>(given().map(|(row, _)| row).collect())),
+        ("names", numbers::<UInt32Type>(names.collect())),
+        ("values", texts(given().map(|(_, command)| command.arguments.values.as_deref()))),
+    ];
+    [vec![("names", texts(lists.into_iter()))], arguments]
+}
+
+fn decode_arguments(lists: &Table, table: &Table, commands: &mut [Command]) -> Result<(), Damage> {
+    let lists: Vec<Arc<str>> = lists.texts("names")?.into_iter().map(Arc::from).collect();
+    let command = table.numbers::<UInt32Type>("command")?;
+    let names = table.numbers::<UInt32Type>("names")?;
+    for (row, values) in table.texts("values")?.into_iter().enumerate() {
+        let found = commands.get_mut(command[row] as usize).zip(lists.get(names[row] as usize));
+        let (command, names) =
+            found.ok_or_else(|| Damage("an argument's command or name is missing".into()))?;
+        command.arguments = Arguments { names: Some(names.clone()), values: Some(values.into()) };
+    }
+    Ok(())
+}
+
+fn encode_samples(counters: &[Counter]) -> Columns {
+    let each = || counters.iter().flat_map(|counter| &counter.samples);
+    let rows =
+        (0..).zip(counters).flat_map(|(row, counter)| counter.samples.iter().map(move |_| row));
+    vec![
+        ("counter", numbers::<UInt32Type>(rows.collect())),
+        ("time", numbers::<UInt64Type>(each().map(|sample| sample.time).collect())),
+        ("value", numbers::<Float64Type>(each().map(|sample| sample.value).collect())),
+    ]
+}
+
+fn decode_samples(table: &Table, counters: &mut [Counter]) -> Result<(), Damage> {
+    let time = table.numbers::<UInt64Type>("time")?;
+    let value = table.numbers::<Float64Type>("value")?;
+    for (row, &counter) in table.numbers::<UInt32Type>("counter")?.iter().enumerate() {
+        let counter = counters.get_mut(counter as usize);
+        let counter = counter.ok_or_else(|| Damage("a sample's counter is missing".into()))?;
+        counter.samples.push(Sample { time: time[row], value: value[row] });
     }
     Ok(())
 }

@@ -160,7 +160,6 @@ fn odd_events_are_counted_and_shown() {
         "1 with an unknown `ph`",
         "2 with the wrong form",
         "2 without a valid `ts` or `dur`",
-        "values of counters (1)",
         "slices begin and never end",
         "No slice is marked as a kernel",
     ];

@@ -63,7 +63,10 @@ impl<'a> Converter<'a> {
     }
 
     fn process(&self, slice: &Slice) -> String {
-        let pid = self.pid(slice);
+        self.process_named(self.pid(slice))
+    }
+
+    fn process_named(&self, pid: &str) -> String {
         let name = self.file.processes.get(pid).map_or("process", String::as_str);
         match self.file.rank {
             Some(rank) => format!("{name} (rank {rank})"),
@@ -102,12 +105,14 @@ impl<'a> Converter<'a> {
         let thread = self.thread(slice, Row::title);
         let mut call = builder::call(kind, slice.name.clone(), thread, self.file.span(slice));
         call.detail = slice.rare_args().and_then(|rare_args| rare_args.detail.clone());
+        call.arguments = slice.arguments.clone();
         call
     }
 
     /// The slice as work on a queue.
     pub fn run(&self, slice: &Slice, kind: CommandKind, queue: TrackId) -> Command {
         let mut run = builder::run(kind, slice.name.clone(), queue, self.file.span(slice));
+        run.arguments = slice.arguments.clone();
         if let Some(rare_args) = slice.rare_args() {
             run.detail = rare_args.detail.clone();
             run.bytes = rare_args.bytes;
@@ -131,19 +136,35 @@ impl<'a> Converter<'a> {
     /// CUDA graph's does, is joined to the first.
     pub fn add_run(&mut self, slice: &Slice, mut run: Command) -> CommandId {
         let Some(id) = self.call_of(slice) else { return self.out.add(run) };
-        let caller = self.out.command(id);
+        let caller = &mut self.out.timeline.commands[id.index()];
         if caller.queue.is_some() {
             run.queued = caller.call.map(|(_, span)| span.start);
             return self.out.add(run);
         }
         run.call = caller.call;
         run.blocking = caller.blocking;
+        let function = (caller.name != run.name).then_some(("call", &*caller.name));
+        let own: Vec<_> = run.arguments.iter().collect();
+        let is_new = |(name, _): &(&str, &str)| own.iter().all(|(known, _)| known != name);
+        let added = function.into_iter().chain(caller.arguments.iter()).filter(is_new);
+        run.arguments = self.out.pool.arguments(own.iter().copied().chain(added));
         *caller = run;
         id
     }
 
+    pub fn finish(mut self) {
+        for (pid, name, samples) in self.file.counters() {
+            let name = match self.host.filter(|&host| host != pid) {
+                Some(_) => format!("{name} of {}", self.process_named(pid)),
+                None => name.to_owned(),
+            };
+            self.out.counter(&self.process_named(self.host.unwrap_or(pid)), &name, samples);
+        }
+        self.demote_inner_calls();
+    }
+
     /// A build, wait or transfer inside another of its kind on one thread is only a part of that one.
-    pub fn finish(self) {
+    fn demote_inner_calls(&mut self) {
         let commands = &mut self.out.timeline.commands;
         let on_host = commands
             .iter_mut()

@@ -1,8 +1,10 @@
 //! One event as the file spells it. Producers disagree on types, so most fields stay raw.
 
 use std::borrow::Cow;
+use std::fmt;
 
-use serde::Deserialize;
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer};
 use serde_json::value::RawValue;
 
 #[derive(Default, Deserialize)]
@@ -19,34 +21,74 @@ pub struct Event<'a> {
     pub args: Option<Args<'a>>,
 }
 
-/// The arguments that any known producer gives a meaning.
-#[derive(Default, Deserialize)]
-#[serde(default, bound(deserialize = "'de: 'a"))]
-pub struct Args<'a> {
-    pub name: Field<'a>,
+/// Defines [`Args`], with a field for each of these names.
+macro_rules! known_arguments {
+    ($($name:ident),* $(,)?) => {
+        /// An event's arguments, with a field for each that some producer gives a meaning.
+        #[derive(Default)]
+        pub struct Args<'a> {
+            /// Every name and value, in the file's order.
+            pub all: Vec<(Field<'a>, Field<'a>)>,
+            $(pub $name: Field<'a>,)*
+        }
+
+        impl<'a> Args<'a> {
+            fn known(&mut self, name: &str) -> Option<&mut Field<'a>> {
+                match name {
+                    $(stringify!($name) => Some(&mut self.$name),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+known_arguments! {
+    name,
     // The Intercept Layer.
-    pub id: Field<'a>,
-    pub start_time: Field<'a>,
+    id, start_time,
     // Kineto.
-    pub correlation: Field<'a>,
-    pub bytes: Field<'a>,
-    pub size: Field<'a>,
-    pub grid: Field<'a>,
-    pub block: Field<'a>,
-    pub wait_on_stream: Field<'a>,
-    pub wait_on_cuda_event_record_corr_id: Field<'a>,
+    correlation, bytes, size, grid, block, wait_on_stream, wait_on_cuda_event_record_corr_id,
     // XLA.
-    pub hlo_op: Field<'a>,
-    pub hlo_module: Field<'a>,
-    pub device_ordinal: Field<'a>,
-    pub correlation_id: Field<'a>,
-    pub memcpy_details: Field<'a>,
-    pub memset_details: Field<'a>,
+    hlo_op, hlo_module, device_ordinal, correlation_id, memcpy_details, memset_details,
     // LLVM.
-    pub detail: Field<'a>,
-    pub count: Field<'a>,
+    detail, count,
     // What `write_chrome` adds.
-    pub lanescope: Field<'a>,
+    lanescope, arguments,
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Args<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(ArgsVisitor)
+    }
+}
+
+struct ArgsVisitor;
+
+impl<'de> Visitor<'de> for ArgsVisitor {
+    type Value = Args<'de>;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Args<'de>, M::Error> {
+        let mut args = Args::default();
+        while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
+            let name = Field(Some(name));
+            if let Some(known) = args.known(&name.text()) {
+                *known = Field(Some(value).filter(|value| value.get() != "null"));
+            }
+            args.all.push((name, Field(Some(value))));
+        }
+        Ok(args)
+    }
+}
+
+impl Args<'_> {
+    pub fn texts(&self) -> impl Iterator<Item = (Cow<'_, str>, Cow<'_, str>)> {
+        self.all.iter().map(|(name, value)| (name.text(), value.text()))
+    }
 }
 
 /// Any JSON value, or none.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use lanescope_trace::timeline::{Command, CommandId, Span};
 
 use super::extension::Part;
@@ -21,6 +22,17 @@ pub fn add(mut file: Slices, out: &mut Builder) {
     let cut = out.timeline.incomplete.take();
     out.timeline = file.own.take().unwrap_or_default();
     out.timeline.incomplete = cut.or(out.timeline.incomplete.take());
+    let places: HashMap<_, _> = std::mem::take(&mut out.timeline.counters)
+        .into_iter()
+        .zip(0..)
+        .map(|(counter, place)| ((counter.process, counter.name), place))
+        .collect();
+    for (pid, name, samples) in file.counters() {
+        out.counter(file.processes.get(pid).map_or(pid, String::as_str), name, samples);
+    }
+    out.timeline
+        .counters
+        .sort_by_cached_key(|counter| places.get(&(counter.process.clone(), counter.name.clone())));
     let mut commands = BTreeMap::new();
     for slice in &file.slices {
         if add_part(slice, &mut commands, out).is_none() {
@@ -55,6 +67,7 @@ fn add_part(
     let command = commands.entry(own.command).or_insert_with(|| {
         let mut command = Command::new(own.kind, slice.name.clone());
         command.detail = rare_args.detail.clone();
+        command.arguments = slice.arguments.clone();
         command.bytes = rare_args.bytes;
         command.queued = own.queued;
         command.blocking = own.blocking;

@@ -6,9 +6,11 @@ use std::io::{self, Write};
 
 use foldhash::HashMap;
 use lanescope_trace::Timeline;
-use lanescope_trace::timeline::{Command, CommandId, CommandKind, Span, TrackId, TrackKind};
-use serde::Serialize;
-use serde_json::json;
+use lanescope_trace::timeline::{
+    Arguments, Command, CommandId, CommandKind, Counter, Span, TrackId, TrackKind,
+};
+use serde::{Serialize, Serializer};
+use serde_json::{Number, Value, json};
 
 use super::extension::{CommandArgs, FLOWS, HEAD, Part};
 
@@ -28,7 +30,17 @@ struct Args<'a> {
     detail: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     bytes: Option<u64>,
+    #[serde(skip_serializing_if = "Arguments::is_empty", serialize_with = "as_object")]
+    arguments: &'a Arguments,
     lanescope: CommandArgs,
+}
+
+/// A value is written as a number if that reads back as the same text.
+fn as_object<S: Serializer>(arguments: &Arguments, out: S) -> Result<S::Ok, S::Error> {
+    out.collect_map(arguments.iter().map(|(name, text)| {
+        let is_exact = |number: &Number| number.to_string() == text && !text.ends_with(".0");
+        (name, text.parse().ok().filter(is_exact).map_or_else(|| text.into(), Value::Number))
+    }))
 }
 
 /// Nanoseconds, written as microseconds without loss.
@@ -51,7 +63,11 @@ pub fn write_chrome(timeline: &Timeline, out: impl Write) -> io::Result<()> {
     let mut bars: Vec<_> = (0..).map(CommandId).zip(&timeline.commands).flat_map(bars).collect();
     bars.sort_by_key(|bar| (bar.span.start, Reverse(bar.span.end)));
     let rows = assign_rows(timeline, &mut bars);
-    name_rows(out, timeline, &rows, &mut bars)?;
+    let pids = name_processes(out, timeline)?;
+    name_rows(out, timeline, &pids, &rows, &mut bars)?;
+    for counter in &timeline.counters {
+        write_counter(out, counter, pids[&*counter.process])?;
+    }
 
     // Each command's first bar and its last: the call and the run, if it has both.
     let mut ends: Vec<Option<[&Bar; 2]>> = vec![None; timeline.commands.len()];
@@ -124,27 +140,37 @@ fn assign_rows(timeline: &Timeline, bars: &mut [Bar]) -> Vec<usize> {
     open.iter().map(Vec::len).collect()
 }
 
-/// Names each process and row, and turns each bar's row into a `pid` and a `tid`.
+/// Names each process, and returns its `pid`.
+fn name_processes<'a>(
+    out: &mut impl Write,
+    timeline: &'a Timeline,
+) -> io::Result<HashMap<&'a str, usize>> {
+    let mut pids = HashMap::default();
+    let of_counters = timeline.counters.iter().map(|counter| &*counter.process);
+    for process in timeline.tracks.iter().map(|track| &*track.process).chain(of_counters) {
+        let pid = pids.len() + 1;
+        if *pids.entry(process).or_insert(pid) == pid {
+            write_metadata(out, "process_name", [pid, 0], process)?;
+        }
+    }
+    Ok(pids)
+}
+
+/// Names each row, and turns each bar's row into a `pid` and a `tid`.
 fn name_rows(
     out: &mut impl Write,
     timeline: &Timeline,
+    pids: &HashMap<&str, usize>,
     rows: &[usize],
     bars: &mut [Bar],
 ) -> io::Result<()> {
-    let mut pids = HashMap::default();
-    for track in &timeline.tracks {
-        let pid = pids.len() + 1;
-        if *pids.entry(&track.process).or_insert(pid) == pid {
-            write_metadata(out, "process_name", [pid, 0], &track.process)?;
-        }
-    }
     // A `tid` that equals a `pid` would be taken for that process's main thread.
     let mut firsts = Vec::new();
     let mut next = pids.len() + 1;
     for (track, &rows) in timeline.tracks.iter().zip(rows) {
         let device = track.device.map(|id| format!(" on {}", timeline.devices[id.index()]));
         let name = track.name.clone() + &device.unwrap_or_default();
-        let pid = pids[&track.process];
+        let pid = pids[&*track.process];
         (next..next + rows)
             .try_for_each(|tid| write_metadata(out, "thread_name", [pid, tid], &name))?;
         firsts.push([pid, next]);
@@ -168,6 +194,17 @@ fn write_metadata(
         ",\n{}",
         json!({ "ph": "M", "name": what, "pid": pid, "tid": tid, "args": { "name": name } })
     )
+}
+
+fn write_counter(out: &mut impl Write, counter: &Counter, pid: usize) -> io::Result<()> {
+    let name = json!(counter.name);
+    counter.samples.iter().try_for_each(|sample| {
+        let (time, args) = (Time(sample.time), json!({ "value": sample.value }));
+        write!(
+            out,
+            ",\n{{\"ph\":\"C\",\"pid\":{pid},\"ts\":{time},\"name\":{name},\"args\":{args}}}"
+        )
+    })
 }
 
 fn write_slice(out: &mut impl Write, command: &Command, bar: &Bar) -> io::Result<()> {
@@ -196,7 +233,12 @@ fn write_slice(out: &mut impl Write, command: &Command, bar: &Bar) -> io::Result
     let bytes = Some(command.bytes).filter(|&bytes| bytes > 0);
     serde_json::to_writer(
         &mut *out,
-        &Args { detail: command.detail.as_deref(), bytes, lanescope },
+        &Args {
+            detail: command.detail.as_deref(),
+            bytes,
+            arguments: &command.arguments,
+            lanescope,
+        },
     )?;
     write!(out, "}}")
 }

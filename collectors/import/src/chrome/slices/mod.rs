@@ -2,11 +2,12 @@
 
 mod reader;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use lanescope_trace::Timeline;
-use lanescope_trace::timeline::Span;
+use lanescope_trace::timeline::{Arguments, Sample, Span};
 
 use super::extension;
 pub use reader::read;
@@ -18,6 +19,8 @@ const RECENT: u64 = 946_684_800_000_000_000;
 pub struct Slices {
     pub slices: Vec<Slice>,
     pub rows: Vec<Row>,
+    /// The timestamps and values of each counter, by its `pid` and name.
+    counters: BTreeMap<(Arc<str>, String), Vec<(i64, f64)>>,
     /// Names by `pid`.
     pub processes: HashMap<Arc<str>, String>,
     /// Kineto's names of devices, by `pid`.
@@ -47,6 +50,7 @@ pub struct Slice {
     pub category: Option<Arc<str>>,
     /// What ties a call to the work that it starts.
     pub link: Option<u64>,
+    pub arguments: Arguments,
     rare_args: Option<Box<RareArgs>>,
 }
 
@@ -74,6 +78,19 @@ impl Slices {
     pub fn span(&self, slice: &Slice) -> Span {
         let start = slice.start.abs_diff(self.zero);
         Span { start, end: start.saturating_add(slice.duration) }
+    }
+
+    /// Each counter's `pid`, name and samples. A value from before time 0 is moved there.
+    pub fn counters(&self) -> impl Iterator<Item = (&str, &str, Vec<Sample>)> {
+        self.counters.iter().map(|((pid, name), values)| {
+            let mut values = values.clone();
+            values.sort_by_key(|&(time, _)| time);
+            let sample = |(time, value): (i64, f64)| Sample {
+                time: time.max(self.zero).abs_diff(self.zero),
+                value,
+            };
+            (&**pid, &**name, values.into_iter().map(sample).collect())
+        })
     }
 
     pub fn origin(&self) -> Option<u64> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use lanescope_trace::timeline::Arguments;
 use serde::Deserialize;
 
 use super::{RareArgs, Row, Slice, Slices};
@@ -41,7 +42,9 @@ pub fn read(source: &mut Source, out: &mut Builder) -> Result<Slices, FileProble
         out.incomplete("some slices begin and never end");
         out.leave_out("slices that never end");
     }
-    file.zero = file.slices.iter().map(|slice| slice.start).min().unwrap_or(0);
+    if file.own.is_none() {
+        file.zero = file.slices.iter().map(|slice| slice.start).min().unwrap_or(0);
+    }
     Ok(file)
 }
 
@@ -105,7 +108,7 @@ impl Reader<'_> {
             "M" => return self.metadata(event),
             "s" | "t" | "f" if REPEATED_FLOWS.contains(&&*event.cat.text()) => return,
             "s" | "t" | "f" => return self.out.leave_out("ends of arrows"),
-            "C" => return self.out.leave_out("values of counters"),
+            "C" => self.counter(event),
             // XLA closes its array with `{}`.
             "" if !event.name.is_given() && !event.ts.is_given() => return,
             _ => return self.out.not_understood("with an unknown `ph`"),
@@ -148,7 +151,32 @@ impl Reader<'_> {
             return Some(());
         };
         slice.duration = end.checked_sub(slice.start)?.try_into().ok()?;
+        if let Some(args) = &event.args {
+            let begun = slice.arguments.iter().map(|(name, value)| (name.into(), value.into()));
+            let added = args.texts().filter(|(name, _)| slice.arguments.get(name).is_none());
+            slice.arguments = self.out.pool.arguments(begun.chain(added));
+        }
         self.file.slices.push(slice);
+        Some(())
+    }
+
+    /// Each argument is a counter of its own, which is named as in Perfetto unless it is `value`.
+    fn counter(&mut self, event: &Event) -> Option<()> {
+        let time = time(event.ts)?;
+        let pid = self.out.shared(&event.pid.text());
+        let mut title = event.name.text();
+        if event.id.is_given() {
+            title = format!("{title} id: {}", event.id.text()).into();
+        }
+        for (series, value) in event.args.iter().flat_map(Args::texts) {
+            let Some(value) = value.parse().ok().filter(|value: &f64| value.is_finite()) else {
+                self.out.not_understood("with a counter's value that is no number");
+                continue;
+            };
+            let is_plain = series.is_empty() || series == "value" || series == title;
+            let name = if is_plain { title.to_string() } else { format!("{title} {series}") };
+            self.file.counters.entry((pid.clone(), name)).or_default().push((time, value));
+        }
         Some(())
     }
 
@@ -163,8 +191,17 @@ impl Reader<'_> {
             name: self.out.shared(&event.name.text()),
             category: self.text(event.cat),
             link: event.args.as_ref().and_then(link),
+            arguments: event.args.as_ref().map(|args| self.arguments(args)).unwrap_or_default(),
             rare_args: event.args.as_ref().and_then(|args| self.rare_args(args)),
         })
+    }
+
+    fn arguments(&mut self, args: &Args) -> Arguments {
+        if args.lanescope.is_given() {
+            let own = args.arguments.parse::<Args>().unwrap_or_default();
+            return self.out.pool.arguments(own.texts());
+        }
+        self.out.pool.arguments(args.texts())
     }
 
     fn text(&mut self, field: Field) -> Option<Arc<str>> {
