@@ -6,7 +6,7 @@ use clap::Args;
 
 #[derive(Args)]
 pub struct Import {
-    /// Chrome trace JSON, Paraver or Paje (plain or gzipped), or .lanes. Several files are merged
+    /// Chrome trace JSON, Perfetto, Paraver or Paje (plain or gzipped), Nsight Systems' SQLite, or .lanes. Several files are merged
     /// into one timeline
     #[arg(value_name = "FILE", required = true)]
     pub files: Vec<PathBuf>,

@@ -8,10 +8,12 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{
-    ArgumentPool, Command, CommandId, CommandKind, Counter, DeviceId, Sample, Span, Track, TrackId,
-    TrackKind,
+    ArgumentPool, Arguments, Command, CommandId, CommandKind, Counter, DeviceId, Sample, Span,
+    Track, TrackId, TrackKind,
 };
 
+/// How many arguments a further one is compared with, so that joining long lists takes linear time.
+const MOST_COMPARED: usize = 256;
 const UNFINISHED: &str = "it was not seen to finish";
 
 /// The error says why a record was not understood. It follows a count in the user's message, as in
@@ -80,6 +82,32 @@ impl Builder {
         if !samples.is_empty() {
             self.timeline.counters.push(Counter::new(name.into(), process.into(), samples));
         }
+    }
+
+    /// `first`, and then those of `more` whose names are new.
+    pub fn joined(
+        &mut self,
+        first: &Arguments,
+        more: impl Iterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) -> Arguments {
+        let more: Vec<_> = more.collect();
+        if more.is_empty() {
+            return first.clone();
+        }
+        let mut all: Vec<_> = first.iter().collect();
+        let known = all.len().min(MOST_COMPARED);
+        for (name, value) in &more {
+            if all[..known].iter().all(|(old, _)| *old != name.as_ref()) {
+                all.push((name.as_ref(), value.as_ref()));
+            }
+        }
+        self.pool.arguments(all)
+    }
+
+    /// Counts a slice that was still open at the end of the file.
+    pub fn never_ends(&mut self) {
+        self.incomplete("some slices begin and never end");
+        self.leave_out("slices that never end");
     }
 
     /// Counts a record that could not be read, with the error of its [`Outcome`].

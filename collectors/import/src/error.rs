@@ -8,7 +8,7 @@ pub enum Error {
     Trace(#[from] lanescope_trace::Error),
     #[error("cannot read {}: {cause}", path.display())]
     Read { path: PathBuf, cause: io::Error },
-    #[error("{} is not a Lanescope trace, nor Chrome trace JSON, Paraver or Paje. {advice}", path.display())]
+    #[error("{} is not a Lanescope trace, nor from Perfetto or Nsight Systems, nor Chrome trace JSON, Paraver or Paje. {advice}", path.display())]
     Unknown { path: PathBuf, advice: &'static str },
     #[error("{}:{line}: {detail}", path.display())]
     Malformed { path: PathBuf, line: u64, detail: String },
@@ -18,6 +18,10 @@ pub enum Error {
     NoTimeline { path: PathBuf },
     #[error("{} is named twice", path.display())]
     Repeated { path: PathBuf },
+    #[error("{} is damaged: {detail}", path.display())]
+    Damaged { path: PathBuf, detail: String },
+    #[error("{} is {what}. Export it, and open the result: {command}", path.display())]
+    NeedsExport { path: PathBuf, what: &'static str, command: String },
 }
 
 /// What is wrong with a file, before its path is attached.
@@ -28,6 +32,12 @@ pub(crate) enum FileProblem {
     Malformed {
         line: u64,
         detail: String,
+    },
+    /// As `Malformed`, in a file that has no lines.
+    Damaged(String),
+    NeedsExport {
+        what: &'static str,
+        command: String,
     },
     /// An error in another file that this one needs.
     Elsewhere(Error),
@@ -46,6 +56,8 @@ impl FileProblem {
             Self::Read(cause) => Error::Read { path, cause },
             Self::Unknown(advice) => Error::Unknown { path, advice },
             Self::Malformed { line, detail } => Error::Malformed { path, line, detail },
+            Self::Damaged(detail) => Error::Damaged { path, detail },
+            Self::NeedsExport { what, command } => Error::NeedsExport { path, what, command },
             Self::Elsewhere(error) => error,
         }
     }

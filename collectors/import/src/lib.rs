@@ -1,4 +1,5 @@
-//! Reads other profilers' files as timelines: Chrome trace JSON, Paraver and Paje.
+//! Reads other profilers' files as timelines: Chrome trace JSON, Perfetto's protobuf, Nsight
+//! Systems' SQLite, Paraver and Paje.
 //!
 //! Each importer puts the work that a device did on a queue of that device, and everything else on
 //! threads. `docs/importing.md` says which events count as kernels and transfers for each producer.
@@ -8,10 +9,15 @@ mod calls;
 mod chrome;
 mod decimal;
 mod error;
+mod extension;
 mod imported;
 mod merge;
+mod nsight;
 mod paje;
 mod paraver;
+mod perfetto;
+mod producers;
+mod slices;
 mod source;
 
 use std::path::Path;
@@ -53,6 +59,9 @@ fn import(path: &Path) -> Result<Imported, Error> {
     let mut imported = match format {
         Format::Lanes => return Ok(Imported { trace: Trace::read(path)?, uptime: None }),
         Format::Chrome => chrome::read(&mut source),
+        Format::Perfetto => perfetto::read(&mut source),
+        Format::Sqlite => nsight::read(path),
+        Format::NsightReport => Err(nsight::report(path)),
         Format::Paraver => paraver::read(&mut source, path).map(Imported::from),
         Format::Paje => paje::read(&mut source).map(Imported::from),
     }

@@ -78,7 +78,8 @@ fn offsets(timelines: &[Timeline], zeros: impl Iterator<Item = Option<u64>>) -> 
 fn labels(paths: &[&Path]) -> Vec<String> {
     let stem = |path: &&Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let endings = [".gz", ".lanes", ".json", ".prv", ".paje", ".trace", ".pt"];
+        let endings =
+            [".gz", ".lanes", ".json", ".prv", ".paje", ".trace", ".pt", ".pftrace", ".sqlite"];
         endings.iter().fold(&*name, |name, end| name.strip_suffix(end).unwrap_or(name)).to_owned()
     };
     let stems: Vec<_> = paths.iter().map(stem).collect();

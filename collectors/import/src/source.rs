@@ -1,4 +1,4 @@
-//! A file as a stream of text, unpacked if it is gzipped, and which format that text has.
+//! A file as a stream of text or bytes, unpacked if it is gzipped, and which format it has.
 
 use std::cell::Cell;
 use std::fs::File;
@@ -15,6 +15,8 @@ use crate::error::FileProblem;
 pub const RECORD_LIMIT: usize = 256 << 20;
 /// How much of a file is looked at to tell its format.
 const HEAD: u64 = 64 << 10;
+/// What each packet of Perfetto's starts with. It is also a line break.
+pub const PACKET_TAG: u8 = 0x0a;
 
 #[derive(Clone, Copy, strum::Display)]
 pub enum Format {
@@ -22,12 +24,20 @@ pub enum Format {
     Lanes,
     #[strum(to_string = "Chrome trace JSON")]
     Chrome,
+    #[strum(to_string = "Perfetto's protobuf")]
+    Perfetto,
+    #[strum(to_string = "an SQLite database")]
+    Sqlite,
+    #[strum(to_string = "a report of Nsight Systems")]
+    NsightReport,
     Paraver,
     Paje,
 }
 
 pub struct Source {
     text: Box<dyn BufRead>,
+    /// The format, if it is not one of text. Then `text` is not decoded.
+    binary: Option<Format>,
     is_gzipped: bool,
     is_cut: Rc<Cell<bool>>,
     /// How many lines were read.
@@ -59,17 +69,23 @@ impl Source {
         let mut file = BufReader::new(File::open(path)?);
         let is_cut = Rc::default();
         let is_gzipped = file.fill_buf()?.starts_with(&[0x1f, 0x8b]);
-        let bytes: Box<dyn Read> = match is_gzipped {
+        let mut bytes: Box<dyn Read> = match is_gzipped {
             true => Box::new(UpToCut(MultiGzDecoder::new(file), Rc::clone(&is_cut))),
             false => Box::new(file),
         };
-        let text = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding_rs::UTF_8))
-            .bom_override(true)
-            .strip_bom(true)
-            .build(bytes);
+        let mut head = Vec::new();
+        bytes.by_ref().take(HEAD).read_to_end(&mut head)?;
+        let binary = binary_format_of(&head);
+        let bytes = Cursor::new(head).chain(bytes);
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true).strip_bom(true);
+        let text: Box<dyn Read> = match binary {
+            Some(_) => Box::new(bytes),
+            None => Box::new(decoder.build(bytes)),
+        };
         Ok(Self {
             text: Box::new(BufReader::new(text)),
+            binary,
             is_gzipped,
             is_cut,
             line: 0,
@@ -81,11 +97,12 @@ impl Source {
     pub fn format(&mut self) -> Result<Format, FileProblem> {
         let mut head = Vec::new();
         self.text.by_ref().take(HEAD).read_to_end(&mut head)?;
-        let format = format_of(String::from_utf8_lossy(&head).trim_start());
+        let format =
+            self.binary.map_or_else(|| format_of(String::from_utf8_lossy(&head).trim_start()), Ok);
         let rest = std::mem::replace(&mut self.text, Box::new(io::empty()));
         self.text = Box::new(Cursor::new(head).chain(rest));
         match format? {
-            Format::Lanes if self.is_gzipped => {
+            Format::Lanes | Format::Sqlite | Format::NsightReport if self.is_gzipped => {
                 Err(FileProblem::Unknown("It is a gzipped archive; unpack it with `gunzip`"))
             }
             format => Ok(format),
@@ -101,6 +118,10 @@ impl Source {
     /// there.
     pub fn lacks_line_break(&self) -> bool {
         self.lacks_line_break
+    }
+
+    pub fn bytes(&mut self) -> &mut dyn Read {
+        &mut self.text
     }
 
     /// Reads up to `count` more bytes into `bytes`. Returns whether there were any.
@@ -137,6 +158,31 @@ impl Source {
     pub fn malformed(&self, detail: impl Into<String>) -> FileProblem {
         FileProblem::Malformed { line: self.line, detail: detail.into() }
     }
+}
+
+fn binary_format_of(head: &[u8]) -> Option<Format> {
+    if head.starts_with(b"SQLite format 3\0") {
+        Some(Format::Sqlite)
+    } else if head.starts_with(b"NVIDIA Tegra Profiler Report") {
+        Some(Format::NsightReport)
+    } else {
+        is_perfetto(head).then_some(Format::Perfetto)
+    }
+}
+
+/// The format has no signature. So its first few packets must follow each other, and not be text.
+fn is_perfetto(head: &[u8]) -> bool {
+    let mut rest = head;
+    for _ in 0..4 {
+        match rest {
+            [] => break,
+            [PACKET_TAG, packet @ ..] => rest = packet,
+            _ => return false,
+        }
+        let length = prost::decode_length_delimiter(&mut rest).unwrap_or(usize::MAX);
+        rest = rest.get(length..).unwrap_or_default();
+    }
+    head.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace())
 }
 
 fn format_of(head: &str) -> Result<Format, FileProblem> {

@@ -14,25 +14,44 @@ pub fn levels(sequence: &[CommandId], graph: &PerCommand<Edge>) -> Vec<u32> {
     levels
 }
 
+/// The heaviest path that ends in a command.
+#[derive(Clone, Copy, Default)]
+struct Path {
+    length: u64,
+    /// When the last of its work ended.
+    reached: u64,
+    previous: Option<CommandId>,
+}
+
+impl Path {
+    /// Kernels of one stream may overlap, and the time that they share counts once. Commands that
+    /// race count in full, as they would if they were ordered.
+    fn extended(self, work: Option<Span>, is_ordered: bool) -> Self {
+        let Some(Span { start, end }) = work else { return self };
+        let added = end.saturating_sub(if is_ordered { start.max(self.reached) } else { start });
+        Self { length: self.length.saturating_add(added), reached: self.reached.max(end), ..self }
+    }
+}
+
 /// The critical path: its commands that ran on a device, and their time there in all.
 pub fn longest(
     timeline: &Timeline,
     sequence: &[CommandId],
     graph: &PerCommand<Edge>,
 ) -> (Vec<CommandId>, u64) {
-    let mut lengths = vec![0u64; sequence.len()];
-    let heaviest = |lengths: &[u64], id| {
-        graph.of(id).iter().map(|edge| edge.from).max_by_key(|from| lengths[from.index()])
-    };
+    let work = |id| super::load::work(timeline.command(id));
+    let mut paths = vec![Path::default(); sequence.len()];
     for &id in sequence {
-        let before = heaviest(&lengths, id).map_or(0, |from| lengths[from.index()]);
-        let own = super::load::work(timeline.command(id)).map_or(0, Span::duration);
-        lengths[id.index()] = before.saturating_add(own);
+        let through = |edge: &Edge| {
+            let before = Path { previous: Some(edge.from), ..paths[edge.from.index()] };
+            before.extended(work(id), edge.is_ordered)
+        };
+        let heaviest = graph.of(id).iter().map(through).max_by_key(|path| path.length);
+        paths[id.index()] = heaviest.unwrap_or_else(|| Path::default().extended(work(id), true));
     }
-    let last = sequence.iter().copied().max_by_key(|id| lengths[id.index()]);
-    let backwards = std::iter::successors(last, |&id| heaviest(&lengths, id));
-    let mut path: Vec<_> =
-        backwards.filter(|&id| super::load::work(timeline.command(id)).is_some()).collect();
+    let last = sequence.iter().copied().max_by_key(|id| paths[id.index()].length);
+    let backwards = std::iter::successors(last, |id| paths[id.index()].previous);
+    let mut path: Vec<_> = backwards.filter(|&id| work(id).is_some()).collect();
     path.reverse();
-    (path, last.map_or(0, |id| lengths[id.index()]))
+    (path, last.map_or(0, |id| paths[id.index()].length))
 }

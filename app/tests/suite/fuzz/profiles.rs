@@ -1,9 +1,12 @@
-//! Paraver and Paje files with lines lost, repeated and moved, and with extreme fields.
+//! Other profilers' files: text with lines lost, repeated and moved, and with extreme fields, and
+//! binary files with bytes changed.
 
 use fastrand::Rng;
+use lanescope_trace::Trace;
 
 use super::changes::HOSTILE_TEXT;
 use super::{any, misbehaviour, seeds};
+use crate::imports::{BINARY_SAMPLES, binary_samples};
 use crate::support::{Scratch, repository};
 
 const FILES: [&str; 4] = ["starpu.trace", "tasks.prv", "tasks.pcf", "tasks.row"];
@@ -56,4 +59,45 @@ fn whatever_is_imported_can_be_reported_and_drawn() {
         accepted += usize::from(std::fs::remove_file(scratch.path("p.svg")).is_ok());
     }
     assert!(accepted > 0);
+}
+
+/// Changes bytes near those in use, as most of a database's pages are empty.
+fn with_changed_bytes(whole: &[u8], random: &mut Rng) -> Vec<u8> {
+    let used: Vec<_> = (0..whole.len()).filter(|&at| whole[at] != 0).collect();
+    let mut bytes = whole.to_vec();
+    for _ in 0..random.usize(1..6) {
+        let at = any(random, &used);
+        bytes[at] = match random.u8(..3) {
+            0 => any(random, &[0, 1, 0x1b, 0x7f, 0x80, 0xff]),
+            1 => bytes[at] ^ 1 << random.u8(..8),
+            _ => whole[any(random, &used)],
+        };
+    }
+    if random.u8(..8) == 0 {
+        bytes.truncate(random.usize(..whole.len()));
+    }
+    bytes
+}
+
+#[test]
+fn binary_files_are_refused_or_sound() {
+    let scratch = binary_samples();
+    for name in BINARY_SAMPLES {
+        let whole = std::fs::read(scratch.path(name)).unwrap();
+        let mut accepted = 0;
+        for (seed, mut random) in seeds(0..400) {
+            scratch.write(name, with_changed_bytes(&whole, &mut random));
+            let Ok(trace) = lanescope_import::read(&scratch.path(name)) else { continue };
+            trace.write(&scratch.path("k.lanes")).unwrap();
+            let timeline = Trace::read(&scratch.path("k.lanes")).unwrap().timeline.unwrap();
+            lanescope_import::write_chrome(&timeline, std::io::sink()).unwrap();
+            if accepted % 30 == 0 {
+                for words in [format!("report {name}"), format!("export {name} -o p.svg")] {
+                    assert_eq!(misbehaviour(&scratch, &words), None, "seed {seed}");
+                }
+            }
+            accepted += 1;
+        }
+        assert!(accepted > 0, "{name}");
+    }
 }

@@ -1,27 +1,34 @@
 //! `import`, comparing programs, and exports for other tools. The files are in `tests/timelines`,
 //! and the expected times are worked out from their text.
 
+mod amd_and_intel;
+mod arguments;
 mod chrome;
 mod comparing;
 mod damage;
 mod exports;
+mod flaws;
 mod merging;
+mod nsight;
+mod perfetto;
 mod runtimes;
 
 use std::io::Write;
 
-use lanescope_trace::timeline::{Command, CommandKind};
+use lanescope_trace::timeline::{Command, CommandKind, Sample};
 use lanescope_trace::{Timeline, Trace};
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, repository, rows};
+use crate::support::{Scratch, fixture, repository, rows};
 
-const SAMPLES: [&str; 7] = [
+const SAMPLES: [&str; 9] = [
     "kineto.json",
     "intercept.json",
     "jax.json",
     "jax-gpu.json",
     "openmp.json",
+    "rocprof.json",
+    "unitrace.json",
     "tasks.prv",
     "starpu.trace",
 ];
@@ -37,6 +44,44 @@ fn samples() -> Scratch {
 
 fn sample(name: &str) -> String {
     std::fs::read_to_string(repository("app/tests/timelines").join(name)).unwrap()
+}
+
+/// Runs a script of `tests/timelines`, and returns what it printed.
+#[track_caller]
+fn python(scratch: &Scratch, script: &str, words: &[&str]) -> Vec<u8> {
+    let mut python = scratch.command(fixture("python").join("bin/python"));
+    let script = repository("app/tests/timelines").join(script);
+    let output = python.arg(script).args(words).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+/// The samples in binary formats, which Perfetto's and SQLite's own libraries write.
+pub const BINARY_SAMPLES: [&str; 3] = ["rocprofv3.pftrace", "clocks.pftrace", "nsight.sqlite"];
+
+pub fn binary_samples() -> Scratch {
+    let scratch = Scratch::new();
+    python(&scratch, "binary.py", &[]);
+    scratch
+}
+
+/// The one command of this name.
+#[track_caller]
+fn named<'a>(timeline: &'a Timeline, name: &str) -> &'a Command {
+    let found: Vec<_> = timeline.commands.iter().filter(|command| &*command.name == name).collect();
+    assert_eq!(found.len(), 1, "{name}");
+    found[0]
+}
+
+/// The start and end of a command's call.
+fn called(command: &Command) -> Option<(u64, u64)> {
+    command.call.map(|(_, span)| (span.start, span.end))
+}
+
+/// The name, times and values of each counter.
+fn counters(timeline: &Timeline) -> Vec<(&str, Vec<(u64, f64)>)> {
+    let points = |samples: &[Sample]| samples.iter().map(|at| (at.time, at.value)).collect();
+    timeline.counters.iter().map(|counter| (&*counter.name, points(&counter.samples))).collect()
 }
 
 fn gzipped(text: &str) -> Vec<u8> {

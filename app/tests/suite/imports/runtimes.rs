@@ -29,7 +29,6 @@ fn paraver_has_tasks_kernels_and_messages() {
         .collect();
     assert_eq!(waits, [("MPI_Allreduce", 400)]);
     assert_eq!((timeline.end(), &timeline.incomplete), (1000, &None));
-    assert_says(&timeline.notes.concat(), &["counters and other events (1)"]);
 
     scratch.write("tasks.prv.gz", gzipped(&sample("tasks.prv")));
     assert_eq!(import(&scratch, &["tasks.prv.gz"]).commands, timeline.commands);

@@ -71,7 +71,20 @@ pub fn ask(wanted: FileRequest) -> Result<Option<PathBuf>, String> {
                 .set_title("Open a trace or launch file")
                 .add_filter(
                     "Traces and launch files",
-                    &["lanes", "toml", "json", "gz", "prv", "paje", "trace"],
+                    &[
+                        "lanes",
+                        "toml",
+                        "json",
+                        "gz",
+                        "prv",
+                        "paje",
+                        "trace",
+                        "pftrace",
+                        "perfetto-trace",
+                        "proto",
+                        "sqlite",
+                        "nsys-rep",
+                    ],
                 )
                 .add_filter("All files", &["*"])
                 .pick_file(),

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use lanescope_trace::timeline::{Command, CommandId, Span};
 
-use super::extension::Part;
-use super::slices::{Slice, Slices};
 use crate::builder::Builder;
+use crate::extension::Part;
+use crate::slices::{Slice, Slices};
 
 pub fn is_producer(file: &Slices) -> bool {
     file.own.as_ref().is_some_and(|head| {

@@ -5,6 +5,7 @@ use serde_json::value::RawValue;
 use serde_json::{Deserializer, Error as JsonError};
 
 use super::event::Event;
+use super::raw_strings::{self, Repair};
 use super::{non_finite, parallel};
 use crate::error::FileProblem;
 use crate::source::{RECORD_LIMIT, Source};
@@ -170,7 +171,23 @@ impl Window<'_> {
             if error.is_eof() || offset + 1 >= text.len() || non_finite::may_begin(&text[offset..])
             {
                 self.refill()?;
-            } else if non_finite::blank(&mut self.bytes[self.at..]) {
+                continue;
+            }
+            match raw_strings::repair(text) {
+                Repair::Done(mut fixed, length) => {
+                    non_finite::blank(&mut fixed);
+                    if let Ok((value, _)) = parse(&fixed) {
+                        self.at += length;
+                        return Ok(value);
+                    }
+                }
+                Repair::NeedsMoreText => {
+                    self.refill()?;
+                    continue;
+                }
+                Repair::Useless => {}
+            }
+            if non_finite::blank(&mut self.bytes[self.at..]) {
                 self.is_fresh = true;
             } else {
                 let message = error.to_string();

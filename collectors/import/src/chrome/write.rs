@@ -12,7 +12,8 @@ use lanescope_trace::timeline::{
 use serde::{Serialize, Serializer};
 use serde_json::{Number, Value, json};
 
-use super::extension::{CommandArgs, FLOWS, HEAD, Part};
+use super::rows::Rows;
+use crate::extension::{CommandArgs, FLOWS, HEAD, Part};
 
 /// One slice.
 struct Bar {
@@ -120,24 +121,14 @@ fn bars((id, command): (CommandId, &Command)) -> impl Iterator<Item = Bar> {
     })
 }
 
-/// Puts each bar on a row of its track, and returns how many rows each track has. Perfetto drops a
-/// slice that overlaps another without nesting in it.
+/// Puts each bar on a row of its track, and returns how many rows each track has.
 fn assign_rows(timeline: &Timeline, bars: &mut [Bar]) -> Vec<usize> {
-    // For each row of each track: where the slices end that are still open, outermost first.
-    let mut open: Vec<Vec<Vec<u64>>> = vec![Vec::new(); timeline.tracks.len()];
+    let mut rows = vec![Rows::default(); timeline.tracks.len()];
     for bar in bars {
-        let rows = &mut open[bar.track.index()];
         let nests = timeline.track(bar.track).kind == TrackKind::Thread;
-        let fits = |ends: &mut Vec<u64>| {
-            while ends.pop_if(|end| *end <= bar.span.start).is_some() {}
-            ends.last().is_none_or(|&end| nests && bar.span.end <= end)
-        };
-        let row = rows.iter_mut().position(fits).unwrap_or(rows.len());
-        rows.resize(rows.len().max(row + 1), Vec::new());
-        rows[row].push(bar.span.end);
-        bar.row[1] = row;
+        bar.row[1] = rows[bar.track.index()].place(bar.span, nests);
     }
-    open.iter().map(Vec::len).collect()
+    rows.iter().map(Rows::count).collect()
 }
 
 /// Names each process, and returns its `pid`.

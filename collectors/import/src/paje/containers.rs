@@ -4,7 +4,7 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use lanescope_trace::timeline::{TrackId, TrackKind};
+use lanescope_trace::timeline::{Arguments, TrackId, TrackKind};
 
 use super::starpu;
 use crate::builder::{Builder, Outcome};
@@ -38,6 +38,7 @@ pub struct State {
     pub kind: Arc<str>,
     pub name: Arc<str>,
     pub start: u64,
+    pub arguments: Arguments,
 }
 
 impl Default for Containers {

@@ -5,11 +5,12 @@ mod links;
 mod records;
 mod starpu;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use lanescope_trace::Timeline;
-use lanescope_trace::timeline::{CommandKind, TrackId};
+use lanescope_trace::timeline::{CommandKind, Sample, TrackId};
 
 use crate::builder::{self, Builder, Outcome};
 use crate::decimal::{self, MILLISECONDS, SECONDS};
@@ -28,6 +29,8 @@ struct Reader {
     values: HashMap<Arc<str>, HashMap<String, Arc<str>>>,
     containers: Containers,
     links: Links,
+    /// By container and type.
+    variables: BTreeMap<(usize, Arc<str>), Vec<Sample>>,
     is_starpu: bool,
     latest: u64,
 }
@@ -97,9 +100,7 @@ impl Reader {
             }
             "PajeStartLink" | "PajeEndLink" => self.link(record)?,
             "PajeNewEvent" => self.out.leave_out("instant events"),
-            "PajeSetVariable" | "PajeAddVariable" | "PajeSubVariable" => {
-                self.out.leave_out("values of variables")
-            }
+            "PajeSetVariable" | "PajeAddVariable" | "PajeSubVariable" => self.variable(record)?,
             _ => return Err("of an unknown event"),
         }
         Ok(())
@@ -148,7 +149,8 @@ impl Reader {
             }
             _ => open.extract_if(.., |state| state.kind == kind).collect(),
         };
-        open.extend(entered.clone().map(|name| State { kind, name, start: time }));
+        let arguments = self.out.pool.arguments(record.others.iter().copied());
+        open.extend(entered.clone().map(|name| State { kind, name, start: time, arguments }));
         // StarPU may set a task's state a second time, with its details.
         for state in left
             .into_iter()
@@ -156,6 +158,22 @@ impl Reader {
         {
             self.leave(id, state, time);
         }
+        Ok(())
+    }
+
+    fn variable(&mut self, record: &Record) -> Outcome {
+        let time = self.time(record)?;
+        let key = (self.containers.find(record.get(Field::Container)?)?, self.kind(record)?);
+        let given = record.get(Field::Value)?.parse().ok().filter(|value: &f64| value.is_finite());
+        let given = given.ok_or("with a variable's value that is no number")?;
+        let samples = self.variables.entry(key).or_default();
+        let last = samples.last().map_or(0.0, |sample| sample.value);
+        let value = match record.event {
+            "PajeAddVariable" => last + given,
+            "PajeSubVariable" => last - given,
+            _ => given,
+        };
+        samples.push(Sample { time, value });
         Ok(())
     }
 
@@ -184,13 +202,14 @@ impl Reader {
             Ok(span) => span,
             Err(why) => return self.out.not_understood(why),
         };
-        let command = match self.queue_of(id, &state) {
+        let mut command = match self.queue_of(id, &state) {
             Some(queue) => builder::run(CommandKind::Launch, state.name, queue, span),
             None => {
                 let thread = self.containers.thread(id, &mut self.out);
                 builder::call(CommandKind::Other, state.name, thread, span)
             }
         };
+        command.arguments = state.arguments;
         self.out.add(command);
     }
 
@@ -202,6 +221,10 @@ impl Reader {
             };
             self.out.add(builder::unfinished(CommandKind::Launch, state.name, queue, state.start));
             self.out.incomplete("a task is still running at its end");
+        }
+        for ((id, kind), samples) in self.variables {
+            let container = &self.containers[id];
+            self.out.counter(&container.process, &format!("{kind} of {}", container.name), samples);
         }
         self.links.finish(&mut self.out);
         if !self.is_starpu {

@@ -26,13 +26,15 @@ pub struct Definitions {
 
 struct Definition {
     event: String,
-    /// `None` for a field that only the producer knows.
-    fields: Vec<Option<Field>>,
+    /// A field that only the producer knows has its name.
+    fields: Vec<Result<Field, String>>,
 }
 
 pub struct Record<'a> {
     pub event: &'a str,
     values: [Option<&'a str>; Field::Key as usize + 1],
+    /// The producer's own fields, with their names.
+    pub others: Vec<(&'a str, &'a str)>,
 }
 
 impl Definitions {
@@ -50,7 +52,9 @@ impl Definitions {
                 return Err("the definition before lacks its `%EndEventDef`");
             }
             (["EndEventDef"], Some(_)) => self.known.extend(self.open.take()),
-            ([name, _type], Some((_, definition))) => definition.fields.push(field(name)),
+            ([name, _type], Some((_, definition))) => {
+                definition.fields.push(field(name).ok_or(name.to_string()))
+            }
             (_, Some(_)) => return Err("a field takes a name and a type"),
             (_, None) => return Err("this line belongs after a `%EventDef`"),
         }
@@ -62,10 +66,11 @@ impl Definitions {
         let definition = words.next().and_then(|number| self.known.get(number));
         let Definition { event, fields } =
             definition.ok_or("with a number that the header does not define")?;
-        let mut record = Record { event, values: Default::default() };
+        let mut record = Record { event, values: Default::default(), others: Vec::new() };
         for (field, word) in fields.iter().zip(words) {
-            if let Some(field) = *field {
-                record.values[field as usize] = Some(word);
+            match field {
+                Ok(field) => record.values[*field as usize] = Some(word),
+                Err(name) => record.others.push((name, word)),
             }
         }
         Ok(record)

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use lanescope_trace::timeline::{CommandId, CommandKind, Span};
 
+use super::counters::{self, Counters};
 use super::labels::Labels;
 use super::thread::Thread;
 use crate::builder::{self, Builder, Outcome};
@@ -46,6 +47,7 @@ fn role(kind: u64) -> Option<Role> {
 /// What a thread has begun and not ended, outermost first.
 #[derive(Default)]
 pub struct Activity {
+    counters: Counters,
     calls: Vec<Call>,
     tasks: Vec<Task>,
     makes_calls: bool,
@@ -95,7 +97,10 @@ impl Activity {
         for &[event, value] in pairs {
             let Self { calls, makes_calls, .. } = self;
             match (role(event), calls.last_mut()) {
-                (None, _) => out.leave_out("counters and other events"),
+                (None, _) if counters::TYPES.contains(&event) => {
+                    self.counters.add(event, time, value)
+                }
+                (None, _) => out.leave_out("other events"),
                 (Some(Role::Size), Some(call)) if value != 0 => match size(value) {
                     Ok(bytes) => call.bytes = bytes,
                     Err(why) => out.not_understood(why),
@@ -192,8 +197,9 @@ impl Activity {
         }
     }
 
-    pub fn close(self, thread: &mut Thread, out: &mut Builder) {
-        let Self { calls, mut tasks, .. } = self;
+    pub fn close(self, thread: &mut Thread, labels: &Labels, out: &mut Builder) {
+        let Self { calls, mut tasks, counters, .. } = self;
+        counters.finish(thread, labels, out);
         calls.iter().for_each(|_| out.leave_out("calls that never end"));
         if let Some(task) = tasks.pop_if(|task| task.resumed.is_none()) {
             let queue = thread.work(out);

@@ -22,6 +22,8 @@ pub struct Labels {
     /// For each type of event, an index into `values`. Several types may share a list.
     types: HashMap<u64, usize>,
     values: Vec<HashMap<u64, Arc<str>>>,
+    /// The first word of each type's name.
+    type_names: HashMap<u64, String>,
     threads: Vec<String>,
 }
 
@@ -80,6 +82,10 @@ impl Labels {
             (Some((state, name)), Section::States) => _ = self.states.insert(state, name.into()),
             (Some((_colour, rest)), Section::Types) => {
                 self.types.extend(numbered(rest).map(|(kind, _)| (kind, self.values.len() - 1)));
+                let first_word = |(kind, name): (u64, &str)| {
+                    Some((kind, name.split_whitespace().next()?.to_owned()))
+                };
+                self.type_names.extend(numbered(rest).and_then(first_word));
             }
             (Some((value, name)), Section::Values) => {
                 // Extrae follows a function's name with its signature, in brackets.
@@ -113,6 +119,11 @@ impl Labels {
             _ => out.shared(&format!("state {state}")),
         });
         (name, if WAITING.contains(&state) { CommandKind::Wait } else { CommandKind::Other })
+    }
+
+    /// Such as `PAPI_TOT_INS`.
+    pub fn counter(&self, kind: u64) -> String {
+        self.type_names.get(&kind).cloned().unwrap_or_else(|| format!("counter {kind}"))
     }
 
     pub fn value(&self, kind: u64, value: u64, out: &mut Builder) -> Arc<str> {

@@ -1,6 +1,7 @@
 //! Paraver traces, as Extrae and OmpSs write them: lines of numbers, whose names are in a `.pcf`
 //! and a `.row` file.
 
+mod counters;
 mod events;
 mod header;
 mod labels;
@@ -190,7 +191,7 @@ impl Reader {
             ));
         }
         for (activity, thread) in self.activities.into_iter().zip(&mut self.threads) {
-            activity.close(thread, out);
+            activity.close(thread, &self.labels, out);
         }
         if !out.has_launches() && !self.running.is_empty() {
             out.note("The trace names no kernel or task, so a thread counts as a device that is busy while it is Running.");

@@ -1,30 +1,34 @@
 //! Joins the begin and end events of slices, and keeps the arguments that some producer uses.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use lanescope_trace::timeline::Arguments;
 use serde::Deserialize;
 
-use super::{RareArgs, Row, Slice, Slices};
+use super::event::{Args, Event, Field};
+use super::stream::{self, Item};
 use crate::builder::Builder;
-use crate::chrome::event::{Args, Event, Field};
-use crate::chrome::extension;
-use crate::chrome::stream::{self, Item};
 use crate::decimal::{self, MICROSECONDS};
 use crate::error::FileProblem;
+use crate::extension;
+use crate::slices::{self, ArrowEnd, RareArgs, Slice, Slices};
 use crate::source::Source;
 
 /// Flows of these categories only repeat what their slices' arguments say.
 const REPEATED_FLOWS: [&str; 5] =
     ["ac2g", "async_gpu", "async_cpu_to_gpu", "Commands", extension::FLOWS];
 
+/// How the categories start whose flows lead from a call to its work: rocprof's, and unitrace's.
+const ISSUING_FLOWS: [&str; 3] = ["DataFlow", "Flow_H2D", "CL_Flow_H2D"];
+
 pub fn read(source: &mut Source, out: &mut Builder) -> Result<Slices, FileProblem> {
     let mut reader = Reader {
         file: Slices::default(),
         out,
-        rows: HashMap::default(),
         last_row: 0,
         open: BTreeMap::new(),
         sizes: HashMap::default(),
@@ -34,24 +38,17 @@ pub fn read(source: &mut Source, out: &mut Builder) -> Result<Slices, FileProble
         Item::Stray => reader.out.not_understood("with the wrong form for an event"),
         Item::Key(key, value) => reader.key(key, Field(Some(value))),
     })?;
-    let Reader { mut file, open, .. } = reader;
+    let Reader { file, open, .. } = reader;
     if !is_whole {
         out.incomplete("the file stops before its closing bracket");
     }
-    for _ in open.values().flatten() {
-        out.incomplete("some slices begin and never end");
-        out.leave_out("slices that never end");
-    }
-    if file.own.is_none() {
-        file.zero = file.slices.iter().map(|slice| slice.start).min().unwrap_or(0);
-    }
+    open.values().flatten().for_each(|_| out.never_ends());
     Ok(file)
 }
 
 struct Reader<'a> {
     file: Slices,
     out: &'a mut Builder,
-    rows: HashMap<(Arc<str>, Arc<str>), usize>,
     last_row: usize,
     /// Slices that have begun, by what their end will have in common with them.
     open: BTreeMap<Opening, Vec<Slice>>,
@@ -107,6 +104,11 @@ impl Reader<'_> {
             "E" | "e" => self.end(event),
             "M" => return self.metadata(event),
             "s" | "t" | "f" if REPEATED_FLOWS.contains(&&*event.cat.text()) => return,
+            "s" | "t" | "f"
+                if ISSUING_FLOWS.iter().any(|start| event.cat.text().starts_with(start)) =>
+            {
+                self.arrow(event)
+            }
             "s" | "t" | "f" => return self.out.leave_out("ends of arrows"),
             "C" => self.counter(event),
             // XLA closes its array with `{}`.
@@ -121,15 +123,22 @@ impl Reader<'_> {
     fn row(&mut self, event: &Event) -> usize {
         let pid = event.pid.text();
         let tid = event.tid.text();
-        let rows = &mut self.file.rows;
+        let rows = &self.file.rows;
         if rows.get(self.last_row).is_none_or(|row| *row.tid != *tid || *row.pid != *pid) {
-            let key = (self.out.shared(&pid), self.out.shared(&tid));
-            self.last_row = *self.rows.entry(key).or_insert_with_key(|(pid, tid)| {
-                rows.push(Row { pid: pid.clone(), tid: tid.clone(), name: None });
-                rows.len() - 1
-            });
+            self.last_row = self.file.row(self.out.shared(&pid), self.out.shared(&tid));
         }
         self.last_row
+    }
+
+    fn arrow(&mut self, event: &Event) -> Option<()> {
+        let end = ArrowEnd {
+            id: FixedState::default().hash_one((event.cat.text(), event.id.text())),
+            is_start: event.ph.text() == "s",
+            time: time(event.ts)?,
+            row: self.row(event),
+        };
+        self.file.arrows.push(end);
+        Some(())
     }
 
     fn opening(&mut self, event: &Event) -> Opening {
@@ -152,9 +161,7 @@ impl Reader<'_> {
         };
         slice.duration = end.checked_sub(slice.start)?.try_into().ok()?;
         if let Some(args) = &event.args {
-            let begun = slice.arguments.iter().map(|(name, value)| (name.into(), value.into()));
-            let added = args.texts().filter(|(name, _)| slice.arguments.get(name).is_none());
-            slice.arguments = self.out.pool.arguments(begun.chain(added));
+            slice.arguments = self.out.joined(&slice.arguments, args.texts());
         }
         self.file.slices.push(slice);
         Some(())
@@ -243,8 +250,7 @@ impl Reader<'_> {
         if let Some(known) = self.sizes.get(grid).and_then(|blocks| blocks.get(block)) {
             return Some(known.clone());
         }
-        let [[x, y, z], [i, j, k]]: [[u64; 3]; 2] = [args.grid.parse()?, args.block.parse()?];
-        let words = self.out.shared(&format!("{x} × {y} × {z} blocks of {i} × {j} × {k}"));
+        let words = self.out.shared(&slices::sizes(args.grid.parse()?, args.block.parse()?));
         self.sizes.entry(grid.into()).or_default().insert(block.into(), words.clone());
         Some(words)
     }

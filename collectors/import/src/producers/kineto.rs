@@ -1,12 +1,12 @@
 //! PyTorch's profiler, Kineto: the category says what a slice is. A file from an unknown producer
-//! is read the same way.
+//! is read the same way, and so are those that were translated to these terms.
 
 use foldhash::{HashMap, HashSet};
 use lanescope_trace::timeline::{Command, CommandId, CommandKind, TrackId, TrackKind};
 
 use super::converter::{Converter, Queue};
-use super::slices::{Row, Slice, Slices};
 use crate::calls;
+use crate::slices::{Row, Slice, Slices, category};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Role {
@@ -20,10 +20,14 @@ enum Role {
 
 fn role(slice: &Slice) -> Role {
     match slice.category.as_deref().unwrap_or_default() {
-        "kernel" | "Kernel" => Role::Work(CommandKind::Launch),
-        "gpu_memcpy" | "Memcpy" => Role::Work(calls::copy_kind(&slice.name)),
-        "gpu_memset" | "Memset" => Role::Work(CommandKind::Fill),
-        "cuda_sync" => Role::Sync,
+        category::KERNEL | "Kernel" => Role::Work(CommandKind::Launch),
+        category::COPY | "Memcpy" => Role::Work(match calls::kind(&slice.name) {
+            kind @ (CommandKind::Read | CommandKind::Write) => kind,
+            _ => calls::copy_kind(&slice.name),
+        }),
+        category::FILL | "Memset" => Role::Work(CommandKind::Fill),
+        category::MARKER => Role::Work(CommandKind::Marker),
+        category::SYNC => Role::Sync,
         "gpu_user_annotation" => Role::Annotation,
         _ => Role::Host,
     }
@@ -92,7 +96,7 @@ fn synchronized_stream(converter: &mut Converter, slice: &Slice, streams: &Strea
     let Some(id) = id.filter(|_| !has_work).map(|id| id.to_string()) else {
         return stream(converter, slice);
     };
-    let unnamed = Row { pid: pid.clone(), tid: id.into(), name: None };
+    let unnamed = Row { pid: pid.clone(), tid: id.into(), name: None, device: None };
     let own = file.rows.iter().find(|row| (&row.pid, &row.tid) == (pid, &unnamed.tid));
     converter.queue(slice, |_| queue(file, own.unwrap_or(&unnamed)))
 }
@@ -102,7 +106,7 @@ fn queue(file: &Slices, row: &Row) -> Queue {
     Queue {
         kind: TrackKind::Queue,
         name: row.name.clone().unwrap_or_else(numbered),
-        device: device(file, &row.pid),
+        device: row.device.clone().unwrap_or_else(|| device(file, &row.pid)),
     }
 }
 
@@ -123,7 +127,7 @@ fn sync(converter: &mut Converter, slice: &Slice, streams: &Streams) {
     let awaited =
         slice.rare_args().and_then(|rare_args| rare_args.awaits).and_then(|(stream, recorded)| {
             let stream = stream.to_string();
-            let work = streams.iter().find(|(key, _)| **key == (pid, &*stream))?.1;
+            let work = streams.get(&(pid, &*stream))?;
             work[..work.partition_point(|&(link, _)| link < recorded)].last().map(|&(_, id)| id)
         });
     let holds_stream = &*slice.name == "Stream Wait Event";

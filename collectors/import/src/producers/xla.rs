@@ -7,8 +7,8 @@ use foldhash::{HashMap, HashSet};
 use lanescope_trace::timeline::{CommandKind, TrackKind};
 
 use super::converter::{Converter, Queue};
-use super::slices::{Row, Slice, Slices};
 use crate::calls;
+use crate::slices::{Row, Slice, Slices};
 
 /// JAX's own steps. What XLA does for them lies inside, partly on other threads.
 const COMPILING: [&str; 4] =

@@ -7,9 +7,9 @@ use foldhash::HashMap;
 use lanescope_trace::timeline::{CommandKind, TrackId, TrackKind};
 
 use super::converter::{Converter, Queue};
-use super::slices::{Row, Slice, Slices};
 use crate::builder::Builder;
 use crate::calls;
+use crate::slices::{Row, Slice, Slices};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {

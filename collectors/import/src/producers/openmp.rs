@@ -4,7 +4,7 @@
 use lanescope_trace::timeline::{Command, CommandKind, TrackKind};
 
 use super::converter::{Converter, Queue};
-use super::slices::{Slice, Slices};
+use crate::slices::{Slice, Slices};
 
 /// Since LLVM 18; before that; and before LLVM 16.
 const KERNELS: [&str; 4] =

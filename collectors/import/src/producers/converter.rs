@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use lanescope_trace::timeline::{Command, CommandId, CommandKind, TrackId, TrackKind};
 
-use super::slices::{Row, Slice, Slices};
 use crate::builder::{self, Builder};
+use crate::slices::{Row, Slice, Slices};
 
 pub struct Converter<'a> {
     pub file: &'a Slices,
@@ -136,19 +136,18 @@ impl<'a> Converter<'a> {
     /// CUDA graph's does, is joined to the first.
     pub fn add_run(&mut self, slice: &Slice, mut run: Command) -> CommandId {
         let Some(id) = self.call_of(slice) else { return self.out.add(run) };
-        let caller = &mut self.out.timeline.commands[id.index()];
+        let caller = self.out.command(id);
         if caller.queue.is_some() {
             run.queued = caller.call.map(|(_, span)| span.start);
             return self.out.add(run);
         }
         run.call = caller.call;
         run.blocking = caller.blocking;
-        let function = (caller.name != run.name).then_some(("call", &*caller.name));
-        let own: Vec<_> = run.arguments.iter().collect();
-        let is_new = |(name, _): &(&str, &str)| own.iter().all(|(known, _)| known != name);
-        let added = function.into_iter().chain(caller.arguments.iter()).filter(is_new);
-        run.arguments = self.out.pool.arguments(own.iter().copied().chain(added));
-        *caller = run;
+        let (name, arguments) = (caller.name.clone(), caller.arguments.clone());
+        let function = (name != run.name).then_some(("call", &*name));
+        run.arguments =
+            self.out.joined(&run.arguments, function.into_iter().chain(arguments.iter()));
+        *self.out.command(id) = run;
         id
     }
 
@@ -180,17 +179,6 @@ impl<'a> Converter<'a> {
                 }
                 _ => _ = ends.insert((thread, command.kind), span.end),
             }
-        }
-    }
-}
-
-impl Row {
-    pub fn title(&self) -> String {
-        match (&self.name, &*self.tid) {
-            (Some(name), _) => name.clone(),
-            (None, "") => "thread".to_owned(),
-            (None, tid) if tid.parse::<f64>().is_ok() => format!("thread {tid}"),
-            (None, tid) => tid.to_owned(),
         }
     }
 }
