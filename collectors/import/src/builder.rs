@@ -85,20 +85,21 @@ impl Builder {
     }
 
     /// `first`, and then those of `more` whose names are new.
-    pub fn joined(
+    pub fn joined<'a>(
         &mut self,
-        first: &Arguments,
-        more: impl Iterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+        first: &'a Arguments,
+        more: impl Iterator<Item = (&'a str, &'a str)>,
     ) -> Arguments {
-        let more: Vec<_> = more.collect();
-        if more.is_empty() {
+        let mut more = more.peekable();
+        if more.peek().is_none() {
             return first.clone();
         }
-        let mut all: Vec<_> = first.iter().collect();
+        let mut all = Vec::with_capacity(32);
+        all.extend(first.iter());
         let known = all.len().min(MOST_COMPARED);
-        for (name, value) in &more {
-            if all[..known].iter().all(|(old, _)| *old != name.as_ref()) {
-                all.push((name.as_ref(), value.as_ref()));
+        for (name, value) in more {
+            if all[..known].iter().all(|&(old, _)| old != name) {
+                all.push((name, value));
             }
         }
         self.pool.arguments(all)

@@ -23,6 +23,9 @@ pub mod category {
     pub const MARKER: &str = "gpu_marker";
 }
 
+/// A counter's timestamps and values.
+type Readings = Vec<(i64, f64)>;
+
 #[derive(Default)]
 pub struct Slices {
     pub slices: Vec<Slice>,
@@ -31,8 +34,8 @@ pub struct Slices {
     places: HashMap<(Arc<str>, Arc<str>), usize>,
     /// The ends of the arrows from calls to their work, where nothing else ties the two.
     pub arrows: Vec<ArrowEnd>,
-    /// The timestamps and values of each counter, by its `pid` and name.
-    pub counters: BTreeMap<(Arc<str>, String), Vec<(i64, f64)>>,
+    /// By `pid` and name.
+    pub counters: BTreeMap<(Arc<str>, String), Readings>,
     /// Names by `pid`.
     pub processes: HashMap<Arc<str>, String>,
     /// Kineto's names of devices, by `pid`.

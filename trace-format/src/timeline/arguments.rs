@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 /// Ends each name and each value: ASCII's unit separator.
-const END: char = '\x1f';
+const END: u8 = 0x1f;
 
 /// Pairs of a name and a value, both as text, in the producer's order.
 ///
@@ -21,7 +21,12 @@ pub struct Arguments {
 impl Arguments {
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
         fn parts(text: &Option<Arc<str>>) -> impl Iterator<Item = &str> {
-            text.as_deref().unwrap_or_default().split_terminator(END)
+            let mut rest = text.as_deref().unwrap_or_default();
+            std::iter::from_fn(move || {
+                let (part, after) = rest.split_at(rest.bytes().position(|byte| byte == END)?);
+                rest = &after[1..];
+                Some(part)
+            })
         }
         parts(&self.names).zip(parts(&self.values))
     }
@@ -87,12 +92,12 @@ impl ArgumentPool {
 }
 
 fn push(list: &mut String, text: &str) {
-    if text.contains(END) {
-        list.push_str(&text.replace(END, " "));
+    if text.bytes().any(|byte| byte == END) {
+        list.push_str(&text.replace(char::from(END), " "));
     } else {
         list.push_str(text);
     }
-    list.push(END);
+    list.push(char::from(END));
 }
 
 #[cfg(test)]

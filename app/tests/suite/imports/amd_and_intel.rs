@@ -1,6 +1,6 @@
 use lanescope_trace::timeline::CommandKind::*;
 
-use super::{binary_samples, called, counters, import, named, of_kind, runs, samples};
+use super::{binary_samples, called, counters, import, named, of_kind, runs, sample, samples};
 
 #[test]
 fn rocprof_has_exact_times_and_arrows_from_its_calls() {
@@ -14,6 +14,16 @@ fn rocprof_has_exact_times_and_arrows_from_its_calls() {
     assert_eq!(named(&timeline, "hipDeviceSynchronize").kind, Wait);
     assert!(timeline.tracks.iter().all(|track| track.process == "process (77)"));
     assert_eq!(timeline.notes, [""; 0]);
+}
+
+#[test]
+fn rocprofs_work_may_start_before_its_call() {
+    let scratch = samples();
+    let early = [("\"1120", "\"1085"), (":1120", ":1085"), (":1104", ":1085")];
+    let text = early.iter().fold(sample("rocprof.json"), |text, (old, new)| text.replace(old, new));
+    scratch.write("early.json", text);
+    let timeline = import(&scratch, &["early.json"]);
+    assert_eq!(called(named(&timeline, "blur(float*)")), Some((100_100, 108_200)));
 }
 
 #[test]

@@ -42,7 +42,7 @@ fn no_cut_passes_for_a_whole_file() {
 /// Whatever is accepted must make a trace that can be read, compared and exported.
 #[test]
 fn mangled_files_are_refused_or_sound() {
-    const PIECES: [&str; 12] = [
+    const PIECES: [&str; 14] = [
         "",
         "0",
         "9",
@@ -55,6 +55,8 @@ fn mangled_files_are_refused_or_sound() {
         " ",
         "\n",
         "é",
+        "\\",
+        "\x03",
     ];
     let scratch = samples();
     let mut random = fastrand::Rng::with_seed(6);

@@ -95,13 +95,14 @@ fn perfetto_finds_every_slice_of_an_export() {
     }
 }
 
-/// Names are not compared, as a call takes that of its kernel.
+/// Names are not compared, as a call takes that of its kernel. No slices of these files cross
+/// on a row, as Perfetto would drop one.
 #[test]
 fn an_import_has_the_slices_that_perfetto_finds() {
     let scratch = binary_samples();
     scratch.write("unitrace.json", sample("unitrace.json"));
-    scratch.write("jax.json", sample("jax.json"));
-    let names = ["rocprofv3.pftrace", "clocks.pftrace", "unitrace.json", "jax.json"];
+    scratch.write("jax-gpu.json", sample("jax-gpu.json"));
+    let names = ["rocprofv3.pftrace", "clocks.pftrace", "unitrace.json", "jax-gpu.json"];
     for (name, answer) in names.iter().zip(ask_perfetto(&scratch, &names)) {
         let timeline = import(&scratch, &[name]);
         let zero = their_slices(&answer, 0)[0].0;

@@ -73,7 +73,7 @@ impl<'de> Visitor<'de> for ArgsVisitor {
     }
 
     fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Args<'de>, M::Error> {
-        let mut args = Args::default();
+        let mut args = Args { all: Vec::with_capacity(16), ..Args::default() };
         while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
             let name = Field(Some(name));
             if let Some(known) = args.known(&name.text()) {

@@ -161,7 +161,8 @@ impl Reader<'_> {
         };
         slice.duration = end.checked_sub(slice.start)?.try_into().ok()?;
         if let Some(args) = &event.args {
-            slice.arguments = self.out.joined(&slice.arguments, args.texts());
+            let added = self.arguments(args);
+            slice.arguments = self.out.joined(&slice.arguments, added.iter());
         }
         self.file.slices.push(slice);
         Some(())

@@ -20,14 +20,22 @@ pub fn link(file: &mut Slices, is_device: &[bool]) {
         std::mem::take(&mut file.arrows).into_iter().partition(|end| end.is_start);
     let starts: HashMap<_, _> = starts.iter().map(|start| (start.id, start)).collect();
     for end in ends.iter().filter(|end| is_device[end.row]) {
+        let Some(start) = starts.get(&end.id).filter(|start| !is_device[start.row]) else {
+            continue;
+        };
+        let begun = |end: &ArrowEnd| {
+            order.partition_point(|&at| (slices[at].row, slices[at].start) <= (end.row, end.time))
+        };
         let under = |end: &ArrowEnd| {
-            let begun = order
-                .partition_point(|&at| (slices[at].row, slices[at].start) <= (end.row, end.time));
-            let mut earlier = order[..begun].iter().rev().take(MOST_SKIPPED).copied();
+            let mut earlier = order[..begun(end)].iter().rev().take(MOST_SKIPPED).copied();
             earlier.find(|&at| slices[at].row == end.row && end.time <= slices[at].end())
         };
-        let call = starts.get(&end.id).filter(|start| !is_device[start.row]);
-        if let Some((call, work)) = call.and_then(|start| under(start)).zip(under(end)) {
+        let mut call = under(start);
+        // Where the clocks put work before its call, rocprof moves the arrow's start back to it.
+        if start.time == end.time && call.is_none_or(|call| slices[call].link.is_some()) {
+            call = order.get(begun(start)).copied().filter(|&next| slices[next].row == start.row);
+        }
+        if let Some((call, work)) = call.zip(under(end)) {
             slices[call].link = Some(call as u64);
             slices[work].link = Some(call as u64);
         }
