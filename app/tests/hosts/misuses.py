@@ -55,7 +55,7 @@ def buffer_in_place() -> None:
 def image_in_place() -> None:
     def image() -> cl.Image:
         layout = cl.ImageFormat(cl.channel_order.RGBA, cl.channel_type.FLOAT)
-        pixels = np.ones((2, 128, 4), "f4")
+        pixels: np.ndarray = np.ones((2, 128, 4), "f4")
         return cl.Image(CONTEXT, FLAGS.READ_WRITE | FLAGS.COPY_HOST_PTR, layout, shape=(128, 2), hostbuf=pixels)
 
     both = image()
@@ -67,7 +67,7 @@ def image_in_place() -> None:
 
 
 def changed_source() -> None:
-    host = np.zeros(128, "i4")
+    host: np.ndarray = np.zeros(128, "i4")
     buffer = filled()
     pending = cl.enqueue_copy(QUEUE, buffer, host, is_blocking=False)
     if not BUG:

@@ -8,9 +8,12 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{
-    Command, CommandId, CommandKind, DeviceId, Span, Track, TrackId, TrackKind,
+    ArgumentPool, Arguments, Command, CommandId, CommandKind, Counter, DeviceId, Sample, Span,
+    Track, TrackId, TrackKind,
 };
 
+/// How many arguments a further one is compared with, so that joining long lists takes linear time.
+const MOST_COMPARED: usize = 256;
 const UNFINISHED: &str = "it was not seen to finish";
 
 /// The error says why a record was not understood. It follows a count in the user's message, as in
@@ -20,6 +23,7 @@ pub type Outcome<T = ()> = Result<T, &'static str>;
 #[derive(Default)]
 pub struct Builder {
     pub timeline: Timeline,
+    pub pool: ArgumentPool,
     texts: HashSet<Arc<str>>,
     devices: HashMap<String, DeviceId>,
     not_understood: BTreeMap<&'static str, u64>,
@@ -71,6 +75,42 @@ impl Builder {
         &mut self.timeline.commands[id.index()]
     }
 
+    /// Adds a counter, whose samples may be in any order.
+    pub fn counter(&mut self, process: &str, name: &str, mut samples: Vec<Sample>) {
+        samples.retain(|sample| sample.value.is_finite());
+        samples.sort_by_key(|sample| sample.time);
+        if !samples.is_empty() {
+            self.timeline.counters.push(Counter::new(name.into(), process.into(), samples));
+        }
+    }
+
+    /// `first`, and then those of `more` whose names are new.
+    pub fn joined<'a>(
+        &mut self,
+        first: &'a Arguments,
+        more: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Arguments {
+        let mut more = more.peekable();
+        if more.peek().is_none() {
+            return first.clone();
+        }
+        let mut all = Vec::with_capacity(32);
+        all.extend(first.iter());
+        let known = all.len().min(MOST_COMPARED);
+        for (name, value) in more {
+            if all[..known].iter().all(|&(old, _)| old != name) {
+                all.push((name, value));
+            }
+        }
+        self.pool.arguments(all)
+    }
+
+    /// Counts a slice that was still open at the end of the file.
+    pub fn never_ends(&mut self) {
+        self.incomplete("some slices begin and never end");
+        self.leave_out("slices that never end");
+    }
+
     /// Counts a record that could not be read, with the error of its [`Outcome`].
     pub fn not_understood(&mut self, why: &'static str) {
         *self.not_understood.entry(why).or_default() += 1;
@@ -96,8 +136,11 @@ impl Builder {
         self.timeline.commands.iter().any(is_run)
     }
 
-    /// Puts devices and tracks in the order of their names, whatever order the file had them in.
+    /// Puts devices, tracks and counters in the order of their names, whatever order the file had them in.
     pub fn sort_tracks(&mut self) {
+        sort(&mut self.timeline.counters, |counter| {
+            (natural_order_key(&counter.process), natural_order_key(&counter.name))
+        });
         let moved = sort(&mut self.timeline.devices, |name| natural_order_key(name));
         for device in self.timeline.tracks.iter_mut().flat_map(|track| &mut track.device) {
             device.0 = moved[device.index()];

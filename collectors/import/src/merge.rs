@@ -78,7 +78,8 @@ fn offsets(timelines: &[Timeline], zeros: impl Iterator<Item = Option<u64>>) -> 
 fn labels(paths: &[&Path]) -> Vec<String> {
     let stem = |path: &&Path| {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let endings = [".gz", ".lanes", ".json", ".prv", ".paje", ".trace", ".pt"];
+        let endings =
+            [".gz", ".lanes", ".json", ".prv", ".paje", ".trace", ".pt", ".pftrace", ".sqlite"];
         endings.iter().fold(&*name, |name, end| name.strip_suffix(end).unwrap_or(name)).to_owned()
     };
     let stems: Vec<_> = paths.iter().map(stem).collect();
@@ -95,6 +96,9 @@ fn delay(timeline: &mut Timeline, by: u64) {
             *span = Span { start: span.start + by, end: span.end + by };
         }
         command.queued = command.queued.map(|time| time.saturating_add(by));
+    }
+    for sample in timeline.counters.iter_mut().flat_map(|counter| &mut counter.samples) {
+        sample.time = sample.time.saturating_add(by);
     }
 }
 
@@ -122,6 +126,8 @@ fn renumber(part: &mut Timeline, whole: &Timeline, launches: usize) {
 fn append(whole: &mut Timeline, mut part: Timeline, label: &str) {
     let labelled = |text: &String| format!("{label}: {text}");
     part.tracks.iter_mut().for_each(|track| track.process = labelled(&track.process));
+    part.counters.iter_mut().for_each(|counter| counter.process = labelled(&counter.process));
+    whole.counters.extend(part.counters);
     whole.devices.extend(part.devices.iter().map(labelled));
     whole.notes.extend(part.notes.iter().map(labelled));
     if let Some(reason) = part.incomplete {

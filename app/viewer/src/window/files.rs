@@ -86,7 +86,20 @@ pub fn ask(wanted: FileRequest) -> Result<Option<PathBuf>, String> {
                 .set_title("Open a kernel, launch file or trace")
                 .add_filter(
                     "Traces and launch files",
-                    &["lanes", "toml", "json", "gz", "prv", "paje", "trace"],
+                    &[
+                        "lanes",
+                        "toml",
+                        "json",
+                        "gz",
+                        "prv",
+                        "paje",
+                        "trace",
+                        "pftrace",
+                        "perfetto-trace",
+                        "proto",
+                        "sqlite",
+                        "nsys-rep",
+                    ],
                 )
                 .add_filter("Kernels", &["cl", "cu", "hip"])
                 .add_filter("All files", &["*"])

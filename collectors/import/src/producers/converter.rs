@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use foldhash::HashMap;
 use lanescope_trace::timeline::{Command, CommandId, CommandKind, TrackId, TrackKind};
 
-use super::slices::{Row, Slice, Slices};
 use crate::builder::{self, Builder};
+use crate::slices::{Row, Slice, Slices};
 
 pub struct Converter<'a> {
     pub file: &'a Slices,
@@ -63,7 +63,10 @@ impl<'a> Converter<'a> {
     }
 
     fn process(&self, slice: &Slice) -> String {
-        let pid = self.pid(slice);
+        self.process_named(self.pid(slice))
+    }
+
+    fn process_named(&self, pid: &str) -> String {
         let name = self.file.processes.get(pid).map_or("process", String::as_str);
         match self.file.rank {
             Some(rank) => format!("{name} (rank {rank})"),
@@ -102,12 +105,14 @@ impl<'a> Converter<'a> {
         let thread = self.thread(slice, Row::title);
         let mut call = builder::call(kind, slice.name.clone(), thread, self.file.span(slice));
         call.detail = slice.rare_args().and_then(|rare_args| rare_args.detail.clone());
+        call.arguments = slice.arguments.clone();
         call
     }
 
     /// The slice as work on a queue.
     pub fn run(&self, slice: &Slice, kind: CommandKind, queue: TrackId) -> Command {
         let mut run = builder::run(kind, slice.name.clone(), queue, self.file.span(slice));
+        run.arguments = slice.arguments.clone();
         if let Some(rare_args) = slice.rare_args() {
             run.detail = rare_args.detail.clone();
             run.bytes = rare_args.bytes;
@@ -138,12 +143,27 @@ impl<'a> Converter<'a> {
         }
         run.call = caller.call;
         run.blocking = caller.blocking;
-        *caller = run;
+        let (name, arguments) = (caller.name.clone(), caller.arguments.clone());
+        let function = (name != run.name).then_some(("call", &*name));
+        run.arguments =
+            self.out.joined(&run.arguments, function.into_iter().chain(arguments.iter()));
+        *self.out.command(id) = run;
         id
     }
 
+    pub fn finish(mut self) {
+        for (pid, name, samples) in self.file.counters() {
+            let name = match self.host.filter(|&host| host != pid) {
+                Some(_) => format!("{name} of {}", self.process_named(pid)),
+                None => name.to_owned(),
+            };
+            self.out.counter(&self.process_named(self.host.unwrap_or(pid)), &name, samples);
+        }
+        self.demote_inner_calls();
+    }
+
     /// A build, wait or transfer inside another of its kind on one thread is only a part of that one.
-    pub fn finish(self) {
+    fn demote_inner_calls(&mut self) {
         let commands = &mut self.out.timeline.commands;
         let on_host = commands
             .iter_mut()
@@ -159,17 +179,6 @@ impl<'a> Converter<'a> {
                 }
                 _ => _ = ends.insert((thread, command.kind), span.end),
             }
-        }
-    }
-}
-
-impl Row {
-    pub fn title(&self) -> String {
-        match (&self.name, &*self.tid) {
-            (Some(name), _) => name.clone(),
-            (None, "") => "thread".to_owned(),
-            (None, tid) if tid.parse::<f64>().is_ok() => format!("thread {tid}"),
-            (None, tid) => tid.to_owned(),
         }
     }
 }
