@@ -4,11 +4,11 @@ use std::path::Path;
 
 use lanescope_analysis::{Analysis, Model};
 use lanescope_launch::guess::{self, Trial};
-use lanescope_opencl::{Groups, Job};
+use lanescope_opencl::{Groups, Job, WarmWorker};
 use lanescope_text::Draft;
 
 use crate::progress::OnStage;
-use crate::recording::{allowable_kinds, record_with};
+use crate::recording::{allowable_kinds, worker};
 
 /// The first, the last, and a few between.
 const TRIAL_GROUPS: u64 = 6;
@@ -17,6 +17,7 @@ const TRIAL_SECONDS: f64 = 8.0;
 /// `job` names the kernel's file and the device. `program` is the binary to start as a worker.
 pub fn guess_launch(
     program: &Path,
+    warm: &WarmWorker,
     job: &Job,
     kernel: Option<&str>,
     earlier: Option<&Draft>,
@@ -41,7 +42,7 @@ pub fn guess_launch(
         tracing::debug!("trial run {count}:\n{text}");
         job.text = Some(text.to_owned());
         let stage = format!("guessing the launch: trial run {count}");
-        let recorded = record_with(program, &job, &mut |_| on_stage(&stage));
+        let recorded = warm.record(worker(program), &job, &mut |_| on_stage(&stage), &mut drop);
         if !on_stage(&stage) {
             return Err("guessing was cancelled".to_owned());
         }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use lanescope_opencl::{Groups, Job, LaunchFile};
+use lanescope_opencl::{Groups, Job, LaunchFile, WarmWorker};
 use lanescope_text::Draft;
 use lanescope_trace::{Launch, Recipe, Trace, Watch};
 use lanescope_viewer::Plan;
@@ -12,7 +12,7 @@ use tempfile::TempDir;
 use crate::examples::{EXAMPLES, Example};
 use crate::guessing::guess_launch;
 use crate::progress::OnStage;
-use crate::recording::record_with;
+use crate::recording::worker;
 
 /// Reads and records traces for the viewer, which itself knows nothing of OpenCL.
 pub struct Host {
@@ -22,20 +22,35 @@ pub struct Host {
     examples: Mutex<Vec<TempDir>>,
     /// The kernel that the command line named, until a launch has been guessed for it.
     kernel: Mutex<Option<String>>,
+    worker: WarmWorker,
 }
 
 impl Host {
     pub fn new(program: PathBuf) -> Self {
-        Self { program, examples: Mutex::default(), kernel: Mutex::default() }
+        Self {
+            program,
+            examples: Mutex::default(),
+            kernel: Mutex::default(),
+            worker: WarmWorker::default(),
+        }
     }
 
     pub(crate) fn preferring(self, kernel: Option<String>) -> Self {
         Self { kernel: kernel.into(), ..self }
     }
 
-    fn record_job(&self, mut job: Job, on_stage: OnStage) -> Result<Launch, String> {
+    fn record_job(
+        &self,
+        mut job: Job,
+        on_stage: OnStage,
+        early: &mut dyn FnMut(Launch),
+    ) -> Result<Launch, String> {
         job.keeps_endless = true;
-        record_with(&self.program, &job, on_stage).map_err(|error| error.to_string())
+        let name = job.variant.as_ref().map_or(String::new(), |variant| format!("{variant}: "));
+        let on_stage = &mut |stage: &str| on_stage(&format!("{name}{stage}"));
+        self.worker
+            .record(worker(&self.program), &job, on_stage, early)
+            .map_err(|error| error.to_string())
     }
 }
 
@@ -75,11 +90,16 @@ impl lanescope_viewer::Host for Host {
         let mut job = Job::new(launch_file.to_owned());
         job.variant = variant.map(str::to_owned);
         job.sets = sets.to_vec();
-        self.record_job(job, on_stage)
+        self.record_job(job, on_stage, &mut drop)
     }
 
-    fn record_recipe(&self, recipe: &Recipe, on_stage: OnStage) -> Result<Launch, String> {
-        self.record_job(Job::from_recipe(recipe), on_stage)
+    fn record_recipe(
+        &self,
+        recipe: &Recipe,
+        on_stage: OnStage,
+        early: &mut dyn FnMut(Launch),
+    ) -> Result<Launch, String> {
+        self.record_job(Job::from_recipe(recipe), on_stage, early)
     }
 
     fn rerun(
@@ -109,7 +129,7 @@ impl lanescope_viewer::Host for Host {
             None if launch.is_sampled() => job.groups,
             None => Groups::All,
         };
-        let mut again = self.record_job(job, on_stage)?;
+        let mut again = self.record_job(job, on_stage, &mut drop)?;
         let changed_input = launch
             .objects
             .iter()
@@ -137,7 +157,8 @@ impl lanescope_viewer::Host for Host {
         let preferred = || self.kernel.lock().expect("nothing panics while holding it");
         let kernel = kernel.map(String::from).or(preferred().clone());
         let job = Job::new(kernel_file.to_owned());
-        let draft = guess_launch(&self.program, &job, kernel.as_deref(), earlier, on_stage)?;
+        let draft =
+            guess_launch(&self.program, &self.worker, &job, kernel.as_deref(), earlier, on_stage)?;
         *preferred() = None;
         Ok(draft)
     }

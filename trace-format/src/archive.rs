@@ -1,7 +1,7 @@
 //! The container: a zip of stored, aligned members, with a manifest.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Cursor, Write};
+use std::io::{self, BufWriter, Cursor, Read, Seek, Write};
 use std::path::Path;
 
 use arrow::buffer::Buffer;
@@ -51,8 +51,19 @@ impl Trace {
         Self { launches, timeline: None, sweep: None }
     }
 
-    /// Maps the file, and checks every member's checksum and every index in it.
+    /// Reads the file, and checks every member's checksum and every index in it. The file may change afterwards.
     pub fn read(path: &Path) -> Result<Self, Error> {
+        Self::read_with(path, crate::private_copy::read)
+    }
+
+    /// As [`Self::read`], without a copy. It is only for a file of the caller's own, which nothing will change.
+    #[doc(hidden)]
+    pub fn map_own(path: &Path) -> Result<Self, Error> {
+        // SAFETY: the file is never changed in place.
+        Self::read_with(path, |file| unsafe { memmap2::Mmap::map(file) }.map(Bytes::from_owner))
+    }
+
+    fn read_with(path: &Path, load: fn(&File) -> io::Result<Bytes>) -> Result<Self, Error> {
         let not_a_trace = || Error::NotATrace { path: path.into() };
         let damaged = |Damage(detail)| Error::Damaged { path: path.into(), detail };
         let unreadable = |cause| Error::Read { path: path.into(), cause };
@@ -60,11 +71,16 @@ impl Trace {
         if path.is_dir() {
             return Err(not_a_trace());
         }
-        // SAFETY: traces are replaced by renaming, never changed in place.
-        let bytes = Bytes::from_owner(unsafe { memmap2::Mmap::map(&file) }.map_err(unreadable)?);
-        if !bytes.starts_with(b"PK") {
+        let mut start = Vec::new();
+        (&file)
+            .take(2)
+            .read_to_end(&mut start)
+            .and_then(|_| (&file).rewind())
+            .map_err(unreadable)?;
+        if start != b"PK" {
             return Err(not_a_trace());
         }
+        let bytes = load(&file).map_err(unreadable)?;
         let zip = ZipArchive::new(Cursor::new(bytes.clone()))
             .map_err(|_| damaged(Damage("its end is missing or unreadable".into())))?;
         if zip.index_for_name(MANIFEST).is_none() {

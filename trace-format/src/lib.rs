@@ -24,6 +24,7 @@ mod names;
 mod object;
 mod object_id;
 mod passages;
+mod private_copy;
 mod recipe;
 mod recorder;
 mod scalar;

@@ -40,6 +40,8 @@ pub fn run(init: &Init) -> Result<()> {
 /// With progress on the terminal.
 pub fn guess(job: &Job, kernel: Option<&str>) -> Result<Draft> {
     let program = this_program()?;
-    progress::show_until_interrupted(|on_stage| guess_launch(&program, job, kernel, None, on_stage))
-        .map_err(|message| anyhow!(message))
+    progress::show_until_interrupted(|on_stage| {
+        guess_launch(&program, &Default::default(), job, kernel, None, on_stage)
+    })
+    .map_err(|message| anyhow!(message))
 }

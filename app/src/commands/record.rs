@@ -47,6 +47,11 @@ pub fn run(request: &Record) -> Result<ExitCode> {
 
     let written = write_traces(request, &application, &exit, &output);
     drop(application);
+    if exit.code == 0 && signals::is_interrupted() {
+        // What was done has been written, and a script must still see the interrupt.
+        written.inspect_err(|error| tell(&format!("error: {error:#}"))).ok();
+        return Ok(ExitCode::from(130));
+    }
     signals::stop_catching();
     let shown = written.and_then(|traces| {
         traces.first().filter(|_| request.open).map_or(Ok(()), |trace| open_trace(trace))

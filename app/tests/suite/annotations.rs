@@ -179,3 +179,11 @@ fn allow_takes_the_kinds_that_are_found_in_kernels() {
     scratch.fails(&["run", "k.toml"], &expected);
     scratch.fails(&["instrument", "k.cl"], &expected);
 }
+
+#[test]
+fn a_phase_takes_c_escapes() {
+    let body = r#"#pragma lanescope phase("it\'s \x41\102 " "\u00e9")
+        out[t] = in[t];"#;
+    let launch = crate::support::trace(body, crate::support::ONE_WARP);
+    assert!(launch["phases"].to_string().contains("it's AB é"), "{}", launch["phases"]);
+}

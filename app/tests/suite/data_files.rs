@@ -2,7 +2,7 @@
 
 use crate::support::{Scratch, assert_says, fixture, kernel, message, repository, rows, utf16};
 
-fn with_files(element: &str) -> Scratch {
+pub fn with_files(element: &str) -> Scratch {
     let scratch = Scratch::new();
     let mut python = scratch.command(fixture("pyopencl").join("bin/python"));
     assert!(python.arg(repository("app/tests/suite/data_files.py")).status().unwrap().success());

@@ -35,6 +35,8 @@ mod programs;
 mod random_flow;
 mod released;
 mod sampling;
+#[cfg(target_os = "linux")]
+mod scale;
 mod sharing;
 mod smaller_groups;
 mod support;

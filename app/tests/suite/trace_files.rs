@@ -217,3 +217,18 @@ fn a_full_disk_or_a_kill_leaves_the_old_file() {
         assert_eq!(run("").0, None);
     }
 }
+
+#[test]
+fn an_open_trace_outlasts_a_copy_over_its_file() {
+    let scratch = Scratch::new();
+    scratch.write("k.lanes", std::fs::read(kept_trace("launch")).unwrap());
+    let sum = |trace: &lanescope_trace::Trace| {
+        let steps = &trace.launches[0].steps;
+        let values = (0..steps.len()).flat_map(|index| steps.values(steps.get(index)));
+        values.fold(0i64, |sum, (_, value)| sum.wrapping_add(value))
+    };
+    let [open, kept] = [scratch.path("k.lanes"), kept_trace("launch")]
+        .map(|own| lanescope_trace::Trace::read(&own).unwrap());
+    scratch.write("k.lanes", "");
+    assert_eq!(sum(&open), sum(&kept));
+}

@@ -41,11 +41,13 @@ pub trait Host: Send + Sync {
         watch: &mut dyn FnMut(&str) -> bool,
     ) -> Result<Launch, String>;
 
-    /// As [`Self::record`], and also for a guessed launch, or with watches added.
+    /// As [`Self::record`], and also for a guessed launch, or with watches added. `early` may be given the
+    /// launch beforehand, when it lacks only its measured time and its verification.
     fn record_recipe(
         &self,
         recipe: &Recipe,
         watch: &mut dyn FnMut(&str) -> bool,
+        _early: &mut dyn FnMut(Launch),
     ) -> Result<Launch, String> {
         match recipe.text.is_none() && recipe.watches.is_empty() {
             true => self.record(&recipe.file, recipe.variant.as_deref(), &recipe.sets, watch),

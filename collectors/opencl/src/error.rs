@@ -20,7 +20,7 @@ pub enum Error {
     Driver { doing: String, status: String },
     #[error(
         "the kernel was still running after {seconds} s, and was stopped. \
-         Look for a loop that never ends, or raise --timeout"
+         Look for a loop that never ends, raise --timeout, or run fewer groups with --sample-only"
     )]
     Timeout { seconds: f64 },
     #[error(
@@ -28,6 +28,8 @@ pub enum Error {
          or an overrun through a private pointer that was kept in memory, which is not checked{output}"
     )]
     Crash { doing: String, status: String, output: String },
+    #[error("out of memory: {0}. Try smaller sizes, or record fewer groups")]
+    OutOfMemory(String),
     /// An item's events cannot be put in lock step with its group's.
     #[error(
         "the events of item {item} in group {group} do not follow the kernel's control flow. Undefined \

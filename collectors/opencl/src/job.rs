@@ -43,6 +43,8 @@ pub struct Job {
     pub watches: Vec<Watch>,
     /// Records only this group, with a watch after each access for the numbers that it read or wrote.
     pub values_of: Option<u32>,
+    /// Whether someone waits for the trace before the plain kernel has run.
+    pub(crate) shows_early: bool,
     /// Set when this is the run that looks for that loop: the seconds of the time-out.
     pub(crate) timed_out_after: Option<f64>,
     /// Set when a CPU device records in place of the chosen one.
@@ -98,6 +100,7 @@ impl Job {
             source: None,
             watches: Vec::new(),
             values_of: None,
+            shows_early: false,
             timed_out_after: None,
             fallback: None,
             replay: None,

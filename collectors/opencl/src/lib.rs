@@ -33,4 +33,4 @@ pub use launch_file::LaunchFile;
 pub use outline::outline;
 pub use recording::RacingStores;
 pub use sampling::Groups;
-pub use worker::{build_in_worker, record_in_worker, serve, serve_with_finding_kinds};
+pub use worker::{WarmWorker, build_in_worker, record_in_worker, serve, serve_with_finding_kinds};

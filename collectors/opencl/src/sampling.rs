@@ -14,20 +14,22 @@ pub enum Groups {
 
 /// A sample of fewer groups has no room for neighbours.
 const FEWEST_WITH_NEIGHBOURS: u64 = 6;
+/// Even a group without events takes room in a trace.
+const MOST_IN_A_BUDGET: u64 = 1 << 20;
 /// More groups than this do not make an estimate better.
 const MOST_FOR_AN_ESTIMATE: u64 = 2048;
 
 impl Groups {
-    /// Chooses evenly spaced groups, including the first and the last. `events` has each group's count,
+    /// Chooses evenly spaced groups, including the first and the last. `events` gives a group's count,
     /// and `grid` the number of groups along each axis.
-    pub(crate) fn choose(self, events: &[u64], grid: [u32; 3]) -> Vec<u32> {
-        let total = events.len() as u64;
+    pub(crate) fn choose(self, events: impl Fn(u32) -> u64, grid: [u32; 3]) -> Vec<u32> {
+        let total = grid.iter().map(|&extent| u64::from(extent)).product();
         let budget = match self {
             Self::All => return spread(total, total),
             Self::Count(count) => return spread(count.clamp(1, total), total),
             Self::Budget(budget) => budget,
         };
-        let mut count = total;
+        let mut count = total.min(MOST_IN_A_BUDGET);
         loop {
             let clusters = count / cluster_size(grid);
             // In a dense sample, many groups have their neighbours anyway.
@@ -36,7 +38,7 @@ impl Groups {
                     true => with_neighbours(spread(clusters, total), grid),
                     false => spread(count, total),
                 };
-            let sum: u64 = sample.iter().map(|&group| events[group as usize]).sum();
+            let sum: u64 = sample.iter().map(|&group| events(group)).sum();
             if sum <= budget || count <= 2 {
                 return sample;
             }
@@ -103,18 +105,18 @@ mod tests {
 
     #[test]
     fn a_sample_is_even_and_has_both_ends() {
-        assert_eq!(Groups::Count(5).choose(&[1; 101], [101, 1, 1]), [0, 25, 50, 75, 100]);
-        assert_eq!(Groups::Count(9).choose(&[1; 3], [3, 1, 1]), [0, 1, 2]);
-        assert_eq!(Groups::Count(1).choose(&[1; 3], [3, 1, 1]), [0]);
-        assert_eq!(Groups::Budget(30).choose(&[10; 11], [11, 1, 1]), [0, 5, 10]);
-        assert_eq!(Groups::Budget(1).choose(&[10; 11], [11, 1, 1]), [0, 10]);
-        assert_eq!(Groups::Budget(110).choose(&[10; 11], [11, 1, 1]).len(), 11);
+        assert_eq!(Groups::Count(5).choose(|_| 1, [101, 1, 1]), [0, 25, 50, 75, 100]);
+        assert_eq!(Groups::Count(9).choose(|_| 1, [3, 1, 1]), [0, 1, 2]);
+        assert_eq!(Groups::Count(1).choose(|_| 1, [3, 1, 1]), [0]);
+        assert_eq!(Groups::Budget(30).choose(|_| 10, [11, 1, 1]), [0, 5, 10]);
+        assert_eq!(Groups::Budget(1).choose(|_| 10, [11, 1, 1]), [0, 10]);
+        assert_eq!(Groups::Budget(110).choose(|_| 10, [11, 1, 1]).len(), 11);
     }
 
     #[test]
     fn a_budget_takes_neighbours_along_each_axis() {
         // The first and the last of 10 × 10 groups, each with the one beside it and above or below it.
-        assert_eq!(Groups::Budget(60).choose(&[10; 100], [10, 10, 1]), [0, 1, 10, 89, 98, 99]);
+        assert_eq!(Groups::Budget(60).choose(|_| 10, [10, 10, 1]), [0, 1, 10, 89, 98, 99]);
         assert_eq!(Groups::Budget(1).choose_alone(10, [10, 10, 1]), [0, 61, 62, 71, 99]);
         assert_eq!(Groups::Budget(60).choose_alone(10, [3, 1, 1]), [0, 1, 2]);
     }

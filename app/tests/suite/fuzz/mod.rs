@@ -2,6 +2,7 @@
 
 mod archive;
 mod changes;
+mod data_files;
 mod profiles;
 mod texts;
 mod traces;

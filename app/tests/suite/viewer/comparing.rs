@@ -19,7 +19,10 @@ fn the_table_of_variants_picks_the_pair() {
     window.click("tiled as A");
     window.click("padded as B");
     window.press(Modifiers::NONE, Key::Num9);
-    window.shows(&["Fixed in B: Bank conflict at line 24", "local.load.conflicts: 253,952 to 0"]);
+    window.shows(&["Fixed in B: Bank conflict at line 24", "Less time in local memory"]);
+    window.lacks("local.load.conflicts");
+    window.click_start("All 23 metrics");
+    window.shows(&["local.load.conflicts: 253,952 to 0"]);
 }
 
 #[test]

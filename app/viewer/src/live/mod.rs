@@ -6,7 +6,7 @@ mod watcher;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 
 use eframe::egui::Context;
 use lanescope_text::Draft;
@@ -25,6 +25,8 @@ pub enum LiveUpdate {
     First(Vec<Opened>),
     /// A newer run of the variant that is being shown.
     Again(Opened),
+    /// That run again, now verified. It replaces the launch that was given early.
+    Verified(Arc<Launch>, Opened),
     /// That run again, now with the file's other variants.
     Completed(Opened),
 }
@@ -64,6 +66,9 @@ pub struct LiveReload {
     host: Arc<dyn Host>,
     watcher: Option<Watcher>,
     task: Option<(Stage, BackgroundTask<Recorded>)>,
+    /// Brings the running task's launch before it is verified, which `early` then holds.
+    early_launches: Option<mpsc::Receiver<Launch>>,
+    early: Option<Arc<Launch>>,
     variants: Vec<Option<String>>,
     has_shown: bool,
 }
@@ -83,6 +88,8 @@ impl LiveReload {
             host,
             watcher: Watcher::new(ctx).ok(),
             task: None,
+            early_launches: None,
+            early: None,
             variants: Vec::new(),
             has_shown: false,
         };
@@ -200,7 +207,14 @@ impl LiveReload {
         recipe.sets = Vec::from_iter(self.sets.clone());
         recipe.watches.clone_from(&self.watches);
         let (kernel, earlier) = (self.kernel.clone(), self.guess.clone());
+        let (sender, receiver) = mpsc::channel();
+        self.early_launches = (stage == Stage::Again).then_some(receiver);
+        self.early = None;
+        let repaint = ctx.clone();
         let task = BackgroundTask::start(ctx, move |progress| {
+            let early = &mut |launch| {
+                sender.send(launch).into_iter().for_each(|()| repaint.request_repaint())
+            };
             let report = &mut |stage: &str| progress.report(stage);
             let guess = Language::is_source_file(&recipe.file)
                 .then(|| host.guess(&recipe.file, kernel.as_deref(), earlier.as_ref(), report))
@@ -210,7 +224,7 @@ impl LiveReload {
             let mut failure = None;
             for variant in variants.iter().take_while(|_| progress.report("starting")) {
                 recipe.variant.clone_from(variant);
-                let record = || host.record_recipe(&recipe, report).map(Arc::new);
+                let record = || host.record_recipe(&recipe, report, early).map(Arc::new);
                 match known
                     .clone()
                     .filter(|known| known.info.variant == *variant)
@@ -225,10 +239,31 @@ impl LiveReload {
         self.task = Some((stage, task));
     }
 
+    fn opened(&self, launches: Vec<Arc<Launch>>) -> Opened {
+        Opened {
+            name: self.name(),
+            path: self.is_user_file.then(|| self.launch_file.clone()),
+            launch_file: Some(self.launch_file.clone()),
+            launches,
+            timeline: None,
+            sweep: None,
+            chosen: None,
+        }
+    }
+
     /// Starts a recording if a file was saved. Returns the result of one that has finished.
     pub fn poll(&mut self, ctx: &Context, followed: Option<&Launch>) -> Option<LiveUpdate> {
         if self.watcher.as_mut().is_some_and(|watcher| watcher.was_saved(ctx)) {
             self.record_again(ctx, followed);
+        }
+        let early = self
+            .early_launches
+            .as_ref()
+            .filter(|_| self.task.is_some())
+            .and_then(|own| own.try_recv().ok());
+        if let Some(launch) = early.map(Arc::new) {
+            (self.early_launches, self.early, self.error) = (None, Some(launch.clone()), None);
+            return Some(LiveUpdate::Again(self.opened(vec![launch])));
         }
         let (stage, result) =
             self.task.as_ref().and_then(|(stage, task)| Some((*stage, task.poll()?)))?;
@@ -243,15 +278,8 @@ impl LiveReload {
         self.watch_sources(&launches);
         let first = launches.first()?.clone();
         self.has_shown = true;
-        let opened = Opened {
-            name: self.name(),
-            path: self.is_user_file.then(|| self.launch_file.clone()),
-            launch_file: Some(self.launch_file.clone()),
-            launches,
-            timeline: None,
-            sweep: None,
-            chosen: None,
-        };
+        let opened = self.opened(launches);
+        let early = self.early.take();
         Some(match stage {
             Stage::First => {
                 let position =
@@ -268,7 +296,10 @@ impl LiveReload {
                 if self.variants.len() > 1 {
                     self.start(ctx, Stage::Completing, self.variants.clone(), Some(first));
                 }
-                LiveUpdate::Again(opened)
+                match early {
+                    Some(early) => LiveUpdate::Verified(early, opened),
+                    None => LiveUpdate::Again(opened),
+                }
             }
             Stage::Completing => LiveUpdate::Completed(opened),
         })

@@ -16,7 +16,7 @@ use crate::opened::Opened;
 #[derive(Clone)]
 pub struct LaunchSlot {
     pub opened: Opened,
-    analysis: CachedQuery<ByAddress<Model>, Analysis>,
+    analysis: CachedQuery<(ByAddress<Launch>, ByAddress<Model>), Analysis>,
     /// None until the first analysis is done.
     pub analysed: Option<AnalysedLaunch>,
 }
@@ -51,18 +51,25 @@ impl LaunchSlot {
 
     /// Returns the analysis under `model` or, until that is ready, under the previous model.
     pub fn analyse(&mut self, runner: &QueryRunner, model: &Arc<Model>) -> Option<Arc<Analysis>> {
-        let launch = self.launch().clone();
+        let key = (ByAddress(self.launch().clone()), ByAddress(model.clone()));
         let earlier = self.analysed.as_ref().map(|analysed| analysed.analysis.clone());
-        let compute = move |ByAddress(model): &ByAddress<Model>| match earlier {
-            Some(earlier) => earlier.under(model.clone()),
-            None => Analysis::new(launch, model.clone()),
-        };
-        self.analysis.get(runner, ByAddress(model.clone()), compute)
+        let earlier = earlier.filter(|own| Arc::ptr_eq(&own.launch, self.launch()));
+        self.analysis.get(runner, key, move |(launch, model)| match earlier {
+            Some(earlier) => earlier.under(model.0.clone()),
+            None => Analysis::new(launch.0.clone(), model.0.clone()),
+        })
     }
 
     pub fn adopt(&mut self, analysis: Arc<Analysis>) {
         if self.analysed.as_ref().is_some_and(|analysed| Arc::ptr_eq(&analysed.analysis, &analysis))
         {
+            return;
+        }
+        if let Some(analysed) =
+            self.analysed.as_mut().filter(|own| Arc::ptr_eq(&own.analysis.model, &analysis.model))
+        {
+            // Only its verification is new.
+            analysed.analysis = analysis;
             return;
         }
         // Warps and banks mean something else under a new model, so the selection is adjusted.

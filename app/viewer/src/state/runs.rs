@@ -69,6 +69,14 @@ impl Runs {
         }
     }
 
+    pub fn replace(&mut self, old: &Arc<Launch>, new: &Opened) {
+        let Some(index) = self.position(old) else { return };
+        self.all[index].opened = new.clone();
+        if self.pinned.as_ref().is_some_and(|own| Arc::ptr_eq(own, old)) {
+            self.pin(index);
+        }
+    }
+
     /// Makes a launch of another trace the baseline.
     pub fn add_baseline(&mut self, opened: Opened) {
         let run = Run { number: None, opened, summary: CachedQuery::default() };

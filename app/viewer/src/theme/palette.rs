@@ -129,9 +129,13 @@ impl Palette {
         if Theme::of(ctx) == Theme::Dark { &DARK } else { &LIGHT }
     }
 
-    /// The colour of a cost, for a `share` from 0 to 1.
+    /// The colour of a cost, for a `share` from 0 to 1. The least cost is calm, and not a pale warning.
     pub fn heat(&self, share: f32) -> Color32 {
-        along(self.gradient, self.gradient_range, share)
+        let calm = self.pane.lerp_to_gamma(self.good, 0.4);
+        calm.lerp_to_gamma(
+            along(self.gradient, self.gradient_range, share),
+            (share * 16.0).clamp(0.0, 1.0),
+        )
     }
 
     /// The colour of a value, which is neither good nor bad, for a `share` from 0 to 1.

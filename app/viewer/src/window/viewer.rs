@@ -239,6 +239,11 @@ impl Viewer {
                 self.next =
                     Some(self.next.as_ref().unwrap_or(&self.workspace).with_newer_run(newer))
             }
+            Some(LiveUpdate::Verified(early, verified)) => self
+                .next
+                .iter_mut()
+                .chain([&mut self.workspace])
+                .for_each(|own| own.replace_launch(&early, &verified)),
             Some(LiveUpdate::Completed(all)) => {
                 self.next.as_mut().unwrap_or(&mut self.workspace).runs.add(&all);
                 let sides = self

@@ -183,6 +183,15 @@ impl Workspace {
         }
     }
 
+    /// Puts a launch in the place of one that has the same steps. The selection stays.
+    pub fn replace_launch(&mut self, old: &Arc<Launch>, new: &Opened) {
+        self.runs.replace(old, new);
+        self.slots
+            .iter_mut()
+            .filter(|slot| Arc::ptr_eq(slot.launch(), old))
+            .for_each(|slot| slot.opened = new.clone());
+    }
+
     /// A workspace with one of the launches alone, which keeps its analysis.
     pub fn with_only(&self, side: usize) -> Self {
         Self { slots: vec![self.slots[side].clone()], active: 0, comparison: None, ..self.clone() }

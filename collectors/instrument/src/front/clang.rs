@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{Read, Seek, Write};
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{ChildStdout, Command, Output, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -49,6 +49,32 @@ impl Clang {
         let output = command.output().map_err(|cause| self.unusable(cause))?;
         tracing::debug!("ran clang in {:.0?} ({}): {command:?}", start.elapsed(), output.status);
         Ok(output)
+    }
+
+    /// As [`Self::run`], with what `filter` keeps of the output. If that is None, clang is stopped.
+    pub(crate) fn run_filtered(
+        &self,
+        flags: &[&str],
+        input: &str,
+        filter: impl FnOnce(ChildStdout) -> std::io::Result<Option<Vec<u8>>>,
+    ) -> Result<Option<Output>, Error> {
+        let mut command = self.command(Path::new("."), flags, input)?;
+        let start = Instant::now();
+        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let mut child = child.map_err(|cause| self.unusable(cause))?;
+        let kept = std::thread::scope(|scope| {
+            let (stdout, stderr) =
+                child.stdout.take().zip(child.stderr.take()).expect("both are piped");
+            let log = scope.spawn(|| read_all(stderr));
+            let kept = filter(stdout).ok().flatten();
+            if kept.is_none() {
+                let _ = child.kill();
+            }
+            kept.map(|stdout| (stdout, log.join().unwrap_or_default()))
+        });
+        let status = child.wait().map_err(|cause| self.unusable(cause))?;
+        tracing::debug!("ran clang in {:.0?} ({status}): {command:?}", start.elapsed());
+        Ok(kept.map(|(stdout, stderr)| Output { status, stdout, stderr }))
     }
 
     /// As [`Self::run`], but stops clang and fails if it takes longer than `limit`.

@@ -62,3 +62,39 @@ pub fn token_length(text: &str) -> Option<usize> {
         PUNCTUATORS.iter().find(|&p| text.starts_with(p)).map_or(first.len_utf8(), |p| p.len())
     })
 }
+
+/// What one or more string literals in a row stand for. None if `code` is anything else.
+pub fn string_value(code: &str) -> Option<String> {
+    let mut bytes = Vec::new();
+    lex(code).next()?;
+    for literal in lex(code) {
+        let mut rest = literal.strip_prefix('"')?.strip_suffix('"')?;
+        while let Some((plain, escape)) = rest.split_once('\\') {
+            bytes.extend(plain.bytes());
+            let letter = escape.chars().next()?;
+            let (skipped, radix, most) = match letter {
+                'x' => (1, 16, usize::MAX),
+                'u' => (1, 16, 4),
+                'U' => (1, 16, 8),
+                '0'..='7' => (0, 8, 3),
+                _ => (letter.len_utf8(), 10, 0),
+            };
+            let digits =
+                escape[skipped..].chars().take(most).take_while(|own| own.is_digit(radix)).count();
+            let number = u32::from_str_radix(&escape[skipped..][..digits], radix).ok();
+            match (letter, number) {
+                ('u' | 'U', Some(number)) => {
+                    bytes.extend(char::from_u32(number)?.to_string().bytes())
+                }
+                (_, Some(number)) => bytes.push(number as u8),
+                _ => match "abtnvfr".find(letter) {
+                    Some(index) => bytes.push(7 + index as u8),
+                    None => bytes.extend(letter.to_string().bytes()),
+                },
+            }
+            rest = &escape[skipped + digits..];
+        }
+        bytes.extend(rest.bytes());
+    }
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -27,7 +27,9 @@ pub fn parse(clang: &Clang, request: &Request) -> Result<(Preprocessed, Vec<ast:
     let start = Instant::now();
     let mut source = Preprocessed::new(clang, request, None)?;
     let mut tree = ast::parse(clang, &source, &source.language);
-    if let Err(error) = &tree {
+    if let Err(error @ Error::TooLarge { .. }) = tree {
+        return Err(error);
+    } else if let Err(error) = &tree {
         // The driver may default to a later language version than the 1.2 that was assumed, or have
         // macros of its own that no conditional names.
         let unknown = undeclared_macros(&error.to_string());

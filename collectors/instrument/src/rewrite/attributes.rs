@@ -2,9 +2,9 @@
 
 use super::edits::Edits;
 use crate::Target;
-use crate::front::ast::Kind;
+use crate::front::ast::{Kind, Node};
 use crate::front::tokens::{Span, Tokens};
-use crate::program::Function;
+use crate::program::{Function, Program};
 
 /// Makes the kernel's `reqd_work_group_size` agree with how the host will enqueue it.
 pub fn fit_group_size(function: &Function, target: &Target, edits: &mut Edits) {
@@ -39,6 +39,29 @@ pub fn keep_definition(function: &Function, tokens: &Tokens, edits: &mut Edits) 
     for token in declarations.iter().flat_map(|node| node.span.first..node.name_token) {
         if tokens.text(token).trim_matches('_') == "inline" {
             edits.replace(token, "__ls_DEFINED_INLINE");
+        }
+    }
+}
+
+/// Makes a helper `static`, in a program that has many. PoCL's build takes exponential time in the depth of
+/// the calls that are left, and a `static` function with one caller is inlined.
+pub fn make_static(function: &Function, program: &Program, edits: &mut Edits) {
+    const FEW_FUNCTIONS: usize = 8;
+    let is_plain = |node: &&Node| {
+        let is_alone = node.id == function.node.id
+            || program.tokens.text(node.span.last + 1) == ";"
+                && (node.span.first..node.name_token)
+                    .all(|token| program.tokens.text(token) != ",");
+        let mut bodies =
+            program.functions.iter().map(|own| own.body).chain(program.unused.iter().copied());
+        !node.inline
+            && node.storage_class.is_empty()
+            && is_alone
+            && !bodies.any(|own| own.span.contains(node.span.first))
+    };
+    if program.functions.len() > FEW_FUNCTIONS && function.declarations.iter().all(is_plain) {
+        for first in function.declarations.iter().map(|node| node.span.first) {
+            edits.wrap(Span::new(first, first), "__ls_STATIC ", "");
         }
     }
 }

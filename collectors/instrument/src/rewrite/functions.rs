@@ -130,6 +130,7 @@ fn rewrite_frame(
     } else {
         attributes::drop_untrue(function, &mut out.edits);
         attributes::keep_definition(function, facts.tokens, &mut out.edits);
+        attributes::make_static(function, facts.program, &mut out.edits);
         format!("__ls_self __ls{}{private_params}", origins.shadow_params())
     };
     for declaration in &function.declarations {

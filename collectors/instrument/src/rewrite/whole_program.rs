@@ -14,7 +14,7 @@ use super::warps::has_exchanges;
 use crate::abi::{self, Control};
 use crate::address_inputs::AddressInputs;
 use crate::checks::plan::Plan;
-use crate::front::ast::{Kind, Node};
+use crate::front::ast::{CastKind, Kind, Node};
 use crate::front::tokens::Span;
 use crate::objects::Objects;
 use crate::program::Program;
@@ -27,6 +27,7 @@ pub fn instrument(
     target: &Target,
 ) -> Result<Instrumented, Error> {
     let start = Instant::now();
+    check_limits(least_probes(program), &Needs::default())?;
     let objects = Objects::new(program)?;
     let has_barrier = program.functions.iter().any(|function| program.has_barrier(function.body));
     let is_predicated =
@@ -101,6 +102,18 @@ fn add_record_gaps(program: &Program, out: &mut Output) {
             out.problems.add_gap(scope.at, reason, "a `record` annotation".to_owned());
         }
     }
+}
+
+/// The loads and stores alone, which are quick to count.
+fn least_probes(program: &Program) -> usize {
+    let nodes = program.functions.iter().flat_map(|function| function.body.descendants());
+    let loaded = |node: &'_ Node| node.is_implicit_cast(CastKind::LValueToRValue);
+    let places =
+        nodes.filter(|node| loaded(node) || node.assigned().is_some()).map(|node| &node.inner[0]);
+    let is_in_memory = |name: &str| {
+        !name.contains('*') && ["__global ", "__local "].iter().any(|own| name.contains(own))
+    };
+    places.filter(|place| is_in_memory(&place.ty.qual_type)).count()
 }
 
 /// Fails if the program is more than a trace can hold.

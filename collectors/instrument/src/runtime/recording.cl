@@ -5,10 +5,12 @@
 #define __ls_INLINE static inline __attribute__((always_inline))
 #define __ls_CALLED static __attribute__((noinline))
 #define __ls_DEFINED_INLINE static inline
+#define __ls_STATIC static
 #else
 #define __ls_INLINE __attribute__((always_inline))
 #define __ls_CALLED __attribute__((noinline))
 #define __ls_DEFINED_INLINE
+#define __ls_STATIC
 #endif
 
 /* Calls shorten a CPU's build, and early returns its run. On a GPU calls cost registers and make

@@ -46,6 +46,17 @@ pub fn make(spec: &LaunchSpec, kernel: &Kernel, limits: DeviceLimits) -> Result<
     kernel.params.iter().map(make).collect()
 }
 
+/// About how many bytes the buffers that [`make`] gives will have.
+pub fn buffer_bytes(spec: &LaunchSpec, kernel: &Kernel, limits: DeviceLimits) -> u64 {
+    let bytes = |param: &Param| match (&param.kind, spec.args.get(&param.name)) {
+        (ParamKind::Pointer { element, .. }, Some(setting)) => {
+            buffer::planned_bytes(spec, setting, element, limits.buffer_bytes)
+        }
+        _ => 0,
+    };
+    kernel.params.iter().map(bytes).fold(0, u64::saturating_add)
+}
+
 /// A `__constant__` or `__device__` variable is given as a value or as a buffer, which may fill only its start.
 fn variable(
     spec: &LaunchSpec,

@@ -74,3 +74,15 @@ pub fn contents(
     checked_size(file, bytes.len() as u128, limit)?;
     Ok(bytes)
 }
+
+/// About how many bytes a buffer will have, without making it. 0 if its keys are wrong.
+pub fn planned_bytes(spec: &LaunchSpec, setting: &Setting, element: &Type, limit: u64) -> u64 {
+    let Ok(keys) = setting.table() else { return 0 };
+    let of_file = || Some(spec.folder.join(keys.get("file")?.text().ok()?).metadata().ok()?.len());
+    size(spec, keys, element, limit)
+        .ok()
+        .flatten()
+        .map(|own| own as u64)
+        .or_else(of_file)
+        .unwrap_or(0)
+}

@@ -16,7 +16,7 @@ mod sampler;
 mod sharing;
 mod text_array;
 
-pub use arguments::make;
+pub use arguments::{buffer_bytes, make};
 pub use components::components;
 pub use expected::{Expected, expectations};
 pub use image_format::{ChannelOrder, ChannelType, ImageKind, ImageLayout};

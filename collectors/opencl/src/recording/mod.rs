@@ -10,6 +10,8 @@ mod census;
 mod edited_source;
 mod faults;
 mod front;
+mod group_events;
+mod host_memory;
 mod non_finite;
 mod passes;
 mod pipeline;

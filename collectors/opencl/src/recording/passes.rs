@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use super::batches::{Batch, BatchPlanner};
 use super::census::Census;
+use super::group_events::GroupEvents;
 use super::runner::{EventStorage, Runner};
 use crate::sampling::scatter;
 use crate::timings::timed;
@@ -81,7 +82,7 @@ impl<'a> Passes<'a> {
         let geometry = self.runner.space.geometry;
         let (Pass { census, regrouped, .. }, guess) = self.first_pass(max_group_events)?;
         let sample = self.with_also(census.sample(self.groups, geometry.groups));
-        let events = census.events();
+        let events = census.events.clone();
         let mut unsafe_because = census.unsafe_because();
         let mut why_again = match guess == sample {
             true => "the events did not fit the room that was guessed for them",
@@ -92,7 +93,7 @@ impl<'a> Passes<'a> {
             BatchPlanner { events: &events, sample: &sample, max_group_events, slack: 1 };
         loop {
             if let Some(regrouped) = regrouped {
-                let events = sample.iter().map(|&group| events[group as usize]).collect();
+                let events = sample.iter().map(|&group| events.of(group)).collect();
                 let groups = sample;
                 return Ok(Sample {
                     census,
@@ -106,7 +107,7 @@ impl<'a> Passes<'a> {
             tracing::info!("running every group again, as {why_again}");
             restore()?;
             let batches = planner.plan(self.runner, 0..geometry.group_count() as u32);
-            let pass = self.run(&batches, &sample, "recording again")?;
+            let pass = self.run(batches, &sample, "recording again")?;
             regrouped = pass.regrouped;
             unsafe_because = unsafe_because.or(pass.census.unsafe_because());
             planner.slack *= 4;
@@ -136,18 +137,19 @@ impl<'a> Passes<'a> {
         let total = geometry.group_count();
         let trial = scatter(total.min(2), total).into_iter().map(|group| (group, UNRECORDED));
         let storage = EventStorage { chunk_words: 2, chunks: 1, max_item_events: 0 };
-        let trial = self.run(&[Batch { groups: trial.collect(), storage }], &[], "recording")?;
-        let typical = trial.census.events().into_iter().max().unwrap_or(0);
+        let trial =
+            self.run([Batch { groups: trial.collect(), storage }].into_iter(), &[], "recording")?;
+        let typical = trial.census.events.most();
         let sample = choose(typical.min(max_group_events));
-        let mut expected = vec![typical; total as usize];
+        let mut expected = GroupEvents::uniform(total, typical);
         let mut slack = 1;
         loop {
             restore()?;
             let planner =
                 BatchPlanner { events: &expected, sample: &sample, max_group_events, slack };
             let batches = planner.plan(self.runner, sample.iter().copied());
-            let Pass { census, regrouped, .. } = self.run(&batches, &sample, "recording")?;
-            let events = census.events();
+            let Pass { census, regrouped, .. } = self.run(batches, &sample, "recording")?;
+            let events = Vec::from_iter(sample.iter().map(|&group| census.events.of(group)));
             if let Some(regrouped) = regrouped {
                 let unsafe_because = census.unsafe_because();
                 let groups = sample;
@@ -162,21 +164,21 @@ impl<'a> Passes<'a> {
             }
             tracing::info!("running the sample again, as its events did not fit");
             let most = events.iter().copied().max().unwrap_or(0).max(typical);
-            sample.iter().for_each(|&group| expected[group as usize] = most);
+            sample.iter().for_each(|&group| expected.raise(group, most));
             slack *= 2;
         }
     }
 
     /// Runs every group, up to one that gets stuck, and records nothing.
     pub fn count(&self) -> Result<Census, Error> {
-        let groups = Vec::from_iter(
-            (0..self.runner.space.geometry.group_count() as u32).map(|own| (own, UNRECORDED)),
-        );
+        let count = self.runner.space.geometry.group_count() as u32;
+        let size = self.runner.max_batch_groups();
         let storage = EventStorage { chunk_words: 2, chunks: 1, max_item_events: 0 };
-        let batches = groups
-            .chunks(self.runner.max_batch_groups())
-            .map(|own| Batch { groups: own.to_vec(), storage });
-        Ok(self.run(&Vec::from_iter(batches), &[], "checking")?.census)
+        let batch = |first| Batch {
+            groups: (first..count).take(size).map(|own| (own, UNRECORDED)).collect(),
+            storage,
+        };
+        Ok(self.run((0..count).step_by(size).map(batch), &[], "checking")?.census)
     }
 
     /// For a program with a limit on its loops: records some groups up to the first that gets stuck, and the
@@ -191,16 +193,16 @@ impl<'a> Passes<'a> {
         };
         let max_group_events =
             self.group_limit().min(STUCK_ITEM_EVENTS * self.runner.space.geometry.items() as u64);
-        let expected = &counted.events()[..=last as usize];
-        let kept = Vec::from_iter(expected.iter().map(|&events| events.min(max_group_events)));
-        let mut groups = self.groups.choose(&kept, [last + 1, 1, 1]);
+        let expected = &counted.events;
+        let mut groups =
+            self.groups.choose(|group| expected.of(group).min(max_group_events), [last + 1, 1, 1]);
         groups.extend((groups.last() != Some(&last)).then_some(last));
         restore()?;
         let planner =
             BatchPlanner { events: expected, sample: &groups, max_group_events, slack: 4 };
         let Pass { census, regrouped, .. } =
-            self.run(&planner.plan(self.runner, 0..=last), &groups, "recording")?;
-        let events = groups.iter().map(|&group| expected[group as usize]).collect();
+            self.run(planner.plan(self.runner, 0..=last), &groups, "recording")?;
+        let events = groups.iter().map(|&group| expected.of(group)).collect();
         let unsafe_because = Some("it did not end");
         let regrouped = regrouped.filter(|_| !census.stuck_items.is_empty());
         Ok(regrouped.map(|regrouped| Sample {
@@ -218,11 +220,16 @@ impl<'a> Passes<'a> {
     }
 
     /// Stops at a batch whose events overflow.
-    fn run(&self, batches: &[Batch], sample: &[u32], doing: &str) -> Result<Pass<'_>, Error> {
-        let mut pass = Pass::new(self, batches.iter().map(Batch::words).max().unwrap_or(1))?;
+    fn run(
+        &self,
+        batches: impl Iterator<Item = Batch> + Clone,
+        sample: &[u32],
+        doing: &str,
+    ) -> Result<Pass<'_>, Error> {
+        let mut pass = Pass::new(self, batches.clone().map(|own| own.words()).max().unwrap_or(1))?;
         for batch in batches {
-            let used = pass.execute(batch, doing)?;
-            pass.regroup(batch, used, sample)?;
+            let used = pass.execute(&batch, doing)?;
+            pass.regroup(&batch, used, sample)?;
             if pass.regrouped.is_none() {
                 break;
             }
@@ -254,13 +261,14 @@ impl<'a> Passes<'a> {
         let batch = Batch { groups: (0..first).zip(0..).collect(), storage };
         let used = pass.execute(&batch, "recording")?;
 
-        let events =
-            vec![pass.census.events().iter().sum::<u64>() / u64::from(first); count as usize];
-        let sample = self.with_also(self.groups.choose(&events, self.runner.space.geometry.groups));
+        let events = GroupEvents::uniform(count, pass.census.total_events / u64::from(first));
+        let sample = self.with_also(
+            self.groups.choose(|group| events.of(group), self.runner.space.geometry.groups),
+        );
         let mut left = if let Groups::Budget(budget) = self.groups { budget } else { u64::MAX };
         let mut keep = |pass: &mut Pass, batch: &Batch, used| {
             let kept = batch.recorded().filter(|(group, _)| sample.binary_search(group).is_ok());
-            for events in kept.map(|(group, _)| pass.census.groups[group as usize].events) {
+            for events in kept.map(|(group, _)| pass.census.events.of(group)) {
                 // Past the budget, a smaller sample is needed, unless this is the smallest.
                 pass.regrouped
                     .take_if(|_| events > max_group_events || events > left && sample.len() > 2);
@@ -286,11 +294,12 @@ impl<'a> Passes<'a> {
 
 impl<'a> Pass<'a> {
     fn new(passes: &'a Passes, words: u64) -> Result<Self, Error> {
+        passes.runner.spent.set(None);
         let events = passes.runner.device.allocate(8 * words as usize)?;
         Ok(Self {
             passes,
             events,
-            census: Census::default(),
+            census: Census::new(passes.runner.space.geometry.group_count()),
             regrouped: Some(Regrouped::default()),
         })
     }
@@ -298,11 +307,7 @@ impl<'a> Pass<'a> {
     /// Returns the number of chunks that were used.
     fn execute(&mut self, batch: &Batch, doing: &str) -> Result<u32, Error> {
         let runner = self.passes.runner;
-        runner.progress.percent(
-            doing,
-            self.census.groups.len() as u64,
-            runner.space.geometry.group_count(),
-        );
+        runner.progress.percent(doing, self.census.ran, runner.space.geometry.group_count());
         let recorded = batch.recorded().count();
         let used = timed("kernel", || {
             runner.run(&batch.groups, recorded, batch.storage, &self.events, &mut self.census)

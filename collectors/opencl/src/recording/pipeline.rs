@@ -2,6 +2,7 @@
 
 use std::panic::resume_unwind;
 use std::path::Path;
+use std::sync::Mutex;
 
 use lanescope_instrument::{Clang, Focus, Instrumented, LoopLimit, Param, Target};
 use lanescope_launch::{LaunchFile, LaunchSpec, inputs};
@@ -11,9 +12,9 @@ use opencl3::kernel::Kernel;
 use super::edited_source::EditedSource;
 use super::front::Front;
 use super::plain::PlainKernel;
-use super::progress::Progress;
+use super::progress::{Progress, Update};
 use super::recorder::{Recorder, Recording};
-use super::{argument_facts, target, wrong_outputs};
+use super::{argument_facts, host_memory, target, wrong_outputs};
 use crate::driver::arguments::DeviceArguments;
 use crate::driver::device::Device;
 use crate::driver::installed::{POCL, other_cpu};
@@ -61,6 +62,15 @@ pub fn record(
     let edited = EditedSource::new(job, &mut spec)?;
     progress.stage("reading the kernel");
     let chosen = timed("driver start", || open_device(job, draft.as_ref().map(Draft::device)))?;
+    // PoCL loads its library of built-ins, which takes a second, once for all the contexts that are alive together.
+    static KEPT: Mutex<Option<Device>> = Mutex::new(None);
+    if let Ok(mut kept) = KEPT.lock()
+        && job.shows_early
+        && kept.is_none()
+        && chosen.name.contains(POCL)
+    {
+        *kept = Device::open(Some(&chosen.index.to_string())).ok();
+    }
     let cpu = job.fallback.map(|_| Device::new(other_cpu(chosen.index)?)).transpose()?;
     let device = cpu.as_ref().unwrap_or(&chosen);
     tracing::info!("recording `{}` on device {}, {}", spec.kernel, device.index, device.name);
@@ -108,6 +118,10 @@ impl Pipeline<'_> {
             spec.options = spec.options.portable();
         }
         let mut info = self.describe(&spec, &program)?;
+        host_memory::check(
+            inputs::buffer_bytes(&spec, &program.kernels[0], device.limits),
+            device.is_gpu,
+        )?;
         let mut inputs =
             timed("inputs", || inputs::make(&spec, &program.kernels[0], device.limits))?;
         let expectations = inputs::expectations(&spec, &program.kernels[0], &inputs)?;
@@ -135,7 +149,12 @@ impl Pipeline<'_> {
             let compiling = scope.spawn(compile);
             let runs_plain =
                 !job.sample_only && job.timed_out_after.is_none() && job.values_of.is_none();
-            let kernel = runs_plain.then(|| self.build_plain(&source, &spec)).transpose()?;
+            // Otherwise it is built first, so that what the driver says of the user's own code comes first.
+            let builds_plain_last = job.shows_early && !device.is_gpu;
+            let build_plain = |now: bool| {
+                (runs_plain && now).then(|| self.build_plain(&source, &spec)).transpose()
+            };
+            let kernel = build_plain(!builds_plain_last)?;
             let unpadded = unpadded_buffers(&program, &target);
             let own_max_items = kernel.as_ref().map_or(0, |kernel| device.max_items_of(kernel));
             let mut recorder = Recorder {
@@ -156,6 +175,9 @@ impl Pipeline<'_> {
                     target.calls_hooks = true;
                     program = instrument(&target, &Focus::default())?;
                     recorder.record(&program)?
+                }
+                Err(error @ Error::Instrumented(_)) => {
+                    return build_plain(builds_plain_last).and(Err(error));
                 }
                 recording => recording?,
             };
@@ -184,6 +206,11 @@ impl Pipeline<'_> {
             front.restore(&mut recording.launch);
             self.edited.iter().for_each(|own| own.restore(&mut recording.launch));
             draft.map_or(Ok(()), |draft| draft.attach(&mut recording.launch))?;
+            let Recording { launch, checksums, outputs, unsafe_because, parts, .. } = recording;
+            let trace = Trace::new(vec![launch]);
+            timed("write", || trace.write(self.output))?;
+            (progress.report)(Update::Written);
+            let kernel = kernel.or(build_plain(builds_plain_last)?);
             let options = &spec.options;
             let plain = kernel.map(|kernel| PlainKernel {
                 device,
@@ -193,7 +220,22 @@ impl Pipeline<'_> {
                 kernel,
                 progress,
             });
-            let mut info = self.finish(recording, plain.as_ref(), &mut recorder.arguments)?;
+            let launch = &trace.launches[0];
+            let mut info = launch.info.clone();
+            if let Some(plain) = self.if_safe(plain.as_ref(), unsafe_because, &mut info) {
+                progress.stage("timing the plain kernel");
+                let arguments = &mut recorder.arguments;
+                timed("plain kernel", || {
+                    plain.measure(
+                        arguments,
+                        &checksums,
+                        outputs.as_deref(),
+                        &parts,
+                        &launch.objects,
+                        &mut info,
+                    )
+                })?;
+            }
             if device.is_gpu && front.imitates_warps() && info.timing.take().is_some() {
                 info.notes.push("OpenCL has to imitate this kernel's shuffles and votes, so its time is left out.".to_owned());
             }
@@ -294,42 +336,22 @@ impl Pipeline<'_> {
         Ok(info)
     }
 
-    /// Writes the trace, and then runs the plain kernel if there is one and that is safe.
-    fn finish(
+    /// The plain kernel, if there is one and it is safe to run. Otherwise `info` is told why not.
+    fn if_safe<'p>(
         &self,
-        recording: Recording,
-        plain: Option<&PlainKernel>,
-        arguments: &mut DeviceArguments,
-    ) -> Result<LaunchInfo, Error> {
-        let Recording { launch, checksums, outputs, unsafe_because, parts, .. } = recording;
-        let mut info = launch.info.clone();
-        let trace = Trace::new(vec![launch]);
-        timed("write", || trace.write(self.output))?;
+        plain: Option<&'p PlainKernel<'p>>,
+        unsafe_because: Option<&str>,
+        info: &mut LaunchInfo,
+    ) -> Option<&'p PlainKernel<'p>> {
         let is_too_uneven = info.uneven_global.is_some() && !self.device.has_smaller_groups;
         let obstacle =
             unsafe_because.or(is_too_uneven.then_some("this device has no smaller last group"));
-        match obstacle.map_or(plain.ok_or("only a sample was asked for"), Err) {
-            Err(reason) => {
-                tracing::info!("not running the plain kernel, as {reason}");
-                info.unverified_because =
-                    Some(format!("the plain kernel was not run, as {reason}"));
-            }
-            Ok(plain) => {
-                self.progress.stage("timing the plain kernel");
-                let objects = &trace.launches[0].objects;
-                timed("plain kernel", || {
-                    plain.measure(
-                        arguments,
-                        &checksums,
-                        outputs.as_deref(),
-                        &parts,
-                        objects,
-                        &mut info,
-                    )
-                })?;
-            }
+        let plain = obstacle.map_or(plain.ok_or("only a sample was asked for"), Err);
+        if let Err(reason) = plain {
+            tracing::info!("not running the plain kernel, as {reason}");
+            info.unverified_because = Some(format!("the plain kernel was not run, as {reason}"));
         }
-        Ok(info)
+        plain.ok()
     }
 }
 

@@ -17,6 +17,8 @@ pub enum Update {
     /// The driver says that the kernel is running.
     Started,
     Stopped,
+    /// The trace is in its file, and lacks only what the plain kernel adds.
+    Written,
 }
 
 /// Code that Lanescope wrote, and the device that was given it.

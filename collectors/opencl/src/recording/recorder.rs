@@ -79,6 +79,7 @@ impl<'a> Recorder<'a> {
             sizer: EnqueueSizer::new(self.device.compute_units).into(),
             timeout: self.job.timeout,
             progress: self.progress,
+            spent: None.into(),
             enqueues: 0.into(),
         };
         if self.target.has_gate {
@@ -125,7 +126,7 @@ impl<'a> Recorder<'a> {
                 None => passes.record(restore)?,
             };
         tracing::info!(
-            groups = census.groups.len(),
+            groups = census.ran,
             recorded = sample.len(),
             enqueues = runner.enqueues.get(),
             "ran the instrumented kernel in {:.0?}",
@@ -199,10 +200,6 @@ impl<'a> Recorder<'a> {
 
     /// The launch's description, with the faults and gaps that its steps do not show.
     fn info(&self, program: &Instrumented, census: &Census, sample: &[u32]) -> LaunchInfo {
-        let faulty = (0..)
-            .zip(&census.groups)
-            .filter(|(_, group)| group.overran || group.diverged || group.failed_assertion);
-        let unrecorded = faulty.filter(|(index, _)| sample.binary_search(index).is_err());
         let abandoned = program
             .loops
             .iter()
@@ -217,7 +214,7 @@ impl<'a> Recorder<'a> {
             faults::of_checks(program, census, self.job.timed_out_after.unwrap_or_default());
         info.sample_only = self.job.sample_only || info.was_stopped();
         info.unrecorded_faulty_groups =
-            if info.sample_only { 0 } else { unrecorded.count() as u64 };
+            if info.sample_only { 0 } else { census.faulty_outside(sample) };
         let overrun = program
             .unsuppressed
             .iter()

@@ -1,7 +1,7 @@
 //! Runs the instrumented kernel on a batch of groups, in as many enqueues as that needs.
 
 use std::cell::{Cell, RefCell};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use lanescope_instrument::Instrumented;
 use lanescope_instrument::abi::{Plan, UNRECORDED};
@@ -30,8 +30,10 @@ pub struct Runner<'a> {
     /// The most items that the device allows in a group of the plain kernel.
     pub max_plain_items: usize,
     pub sizer: RefCell<EnqueueSizer>,
-    /// Seconds that a batch may take. The parent holds each single enqueue to it too.
+    /// Seconds that one run of all groups may take. The parent holds each single enqueue to it too.
     pub timeout: f64,
+    /// What the enqueues of this run have taken. The first is not counted, as a driver may compile during it.
+    pub spent: Cell<Option<Duration>>,
     pub progress: &'a Progress,
     /// How many enqueues have run groups, for the log.
     pub enqueues: Cell<u64>,
@@ -84,12 +86,8 @@ impl Runner<'_> {
         let control = self.program.control;
         let mut taken = (1 + recorded * self.space.geometry.items()) as u32;
         set_buffer(&self.kernel, self.first_argument, Some(events))?;
-        // The first enqueue is not counted, as a driver may compile during it.
-        let mut timeout_start = None::<Instant>;
         while let Some(&(first, _)) = groups.first().filter(|_| census.stuck_items.is_empty()) {
-            if timeout_start
-                .is_some_and(|timeout_start| timeout_start.elapsed().as_secs_f64() > self.timeout)
-            {
+            if self.spent.get().is_some_and(|spent| spent.as_secs_f64() > self.timeout) {
                 return Err(Error::Timeout { seconds: self.timeout });
             }
             let local = self.space.local_size(first);
@@ -108,7 +106,8 @@ impl Runner<'_> {
             );
             taken = words[control.counter()];
             groups = &groups[ran..];
-            timeout_start.get_or_insert_with(Instant::now);
+            self.spent
+                .update(|spent| Some(spent.map_or(Duration::ZERO, |own| own + start.elapsed())));
         }
         Ok(taken)
     }

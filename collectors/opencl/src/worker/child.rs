@@ -1,6 +1,6 @@
 //! The worker's side.
 
-use std::io::Read;
+use std::sync::mpsc;
 
 use lanescope_instrument::Parsed;
 use lanescope_trace::LaunchInfo;
@@ -13,25 +13,24 @@ use crate::recording::{self, FromAnalysis, Progress, RacingStores};
 
 const PROGRESS: Progress = Progress { report: |update| Message::Progress(update).send() };
 
-/// The worker's main function. It carries out the one request on its standard input.
+/// The worker's main function. It carries out each request on its standard input.
 pub fn serve(racing_stores: RacingStores) {
     serve_with_finding_kinds(racing_stores, Parsed::BASIC_FINDING_KINDS);
 }
 
 /// As [`serve`], with the kinds of finding that `#pragma lanescope allow(…)` may name.
 pub fn serve_with_finding_kinds(racing_stores: RacingStores, finding_kinds: &[&str]) {
-    let work = || {
-        let line = std::io::stdin().lines().next().and_then(Result::ok).unwrap_or_default();
+    let (sender, requests) = mpsc::channel();
+    std::thread::spawn(move || {
+        std::io::stdin().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
+        // The input closes when the parent ends. Not `exit`: a driver's exit handlers wait for its kernels.
+        std::process::abort();
+    });
+    let work = |line: String| {
         let request: Request = serde_json::from_str(&line).map_err(worker_error)?;
         if let Some(level) = request.log_level {
             log::forward(level);
         }
-        // The input closes when the parent ends.
-        std::thread::spawn(|| {
-            let _ = std::io::stdin().read(&mut [0]);
-            // Not `exit`: a driver's exit handlers wait for its kernels.
-            std::process::abort();
-        });
         match request.task {
             Task::Record { job, output } => recording::record(
                 &job,
@@ -45,7 +44,7 @@ pub fn serve_with_finding_kinds(racing_stores: RacingStores, finding_kinds: &[&s
             }
         }
     };
-    Message::Finished(work().map(Box::new)).send();
+    requests.into_iter().for_each(|line| Message::Finished(work(line).map(Box::new)).send());
 }
 
 fn build(device: &Device, plain: &Build, instrumented: &Build) -> Result<(), Error> {

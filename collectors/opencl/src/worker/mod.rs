@@ -4,8 +4,9 @@ mod child;
 mod fallback;
 mod log;
 mod parent;
+mod process;
 mod protocol;
 mod requests;
 
 pub use child::{serve, serve_with_finding_kinds};
-pub use requests::{build_in_worker, record_in_worker};
+pub use requests::{WarmWorker, build_in_worker, record_in_worker};

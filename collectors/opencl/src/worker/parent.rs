@@ -1,13 +1,13 @@
 //! Starts a worker, watches it, and says how it ended.
 
-use std::io::{BufRead, BufReader, Read, Seek, Write};
-use std::process::{ChildStdout, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::process::{Command, ExitStatus};
+use std::sync::mpsc::RecvTimeoutError;
 use std::time::{Duration, Instant};
 
 use lanescope_trace::LaunchInfo;
 
-use super::log::{self, LOG_VARIABLE};
+use super::log;
+use super::process::Process;
 use super::protocol::{Message, Request, Task, worker_error};
 use crate::Error;
 use crate::driver::vendor::BAD_ADDRESS_ADVICE;
@@ -28,6 +28,8 @@ pub struct Worker<'a> {
     pub watch: &'a mut dyn FnMut(&str) -> bool,
     /// Whether the last task was killed because one enqueue took too long.
     pub timed_out: bool,
+    /// A process that has done its last task well, and can take the next.
+    pub idle: Option<Process>,
 }
 
 pub struct Outcome {
@@ -43,6 +45,7 @@ struct Activity {
     code: Option<InstrumentedCode>,
     building: Option<Compiling>,
     deadline: Option<Deadline>,
+    has_finished: bool,
 }
 
 /// The time that the current build or run may take.
@@ -58,30 +61,33 @@ enum Compiling {
     Instrumented,
 }
 
-impl Worker<'_> {
-    pub fn run(&mut self, task: Task) -> Result<Outcome, Error> {
-        self.timed_out = false;
-        let driver_output = tempfile::tempfile().map_err(worker_error)?;
-        let request = Request { task, log_level: log::current_level() };
-        let request = serde_json::to_string(&request).map_err(worker_error)?;
-        let errors = driver_output.try_clone().map_err(worker_error)?;
-        self.command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(errors);
-        self.command.env_remove(LOG_VARIABLE);
-        let mut child = self.command.spawn().map_err(worker_error)?;
-        let (mut input, answers) =
-            child.stdin.take().zip(child.stdout.take()).expect("both are piped");
-        // A child that has died already is dealt with below.
-        let _ = writeln!(input, "{request}");
+impl<'a> Worker<'a> {
+    pub fn new(command: Command, timeout: f64, watch: &'a mut dyn FnMut(&str) -> bool) -> Self {
+        Self { command, timeout, watch, timed_out: false, idle: None }
+    }
 
+    /// `written` is called once a trace is in its file.
+    pub fn run(&mut self, task: Task, written: &mut dyn FnMut()) -> Result<Outcome, Error> {
+        self.timed_out = false;
+        let idle = self.idle.take().and_then(|mut own| own.is_alive().then_some(own));
+        let mut process =
+            idle.map_or_else(|| Process::start(&mut self.command), Ok).map_err(worker_error)?;
+        process.send(&Request { task, log_level: log::current_level() }).map_err(worker_error)?;
         let mut activity = Activity { stage: "starting".to_owned(), ..Activity::default() };
-        let result = self.listen(answers, &mut activity);
-        if result.is_some() {
-            let _ = child.kill();
-        }
-        let status = child.wait().map_err(worker_error)?;
-        let result = match result {
-            Some(result) => result,
-            None => Err(activity.crash(status, last_lines(driver_output).map_err(worker_error)?)),
+        let result = match self.listen(&process, &mut activity, written) {
+            Some(result) => {
+                // A plain kernel that gave other outputs may have written anywhere.
+                let is_sound = match &result {
+                    Ok(info) => info.verified == Some(true) || info.timing.is_none(),
+                    Err(error) => activity.has_finished && matches!(error, Error::Input(_)),
+                };
+                self.idle = is_sound.then_some(process);
+                result
+            }
+            None => {
+                let (status, output) = process.ending().map_err(worker_error)?;
+                Err(activity.crash(status, output))
+            }
         };
         Ok(Outcome { result, code: activity.code })
     }
@@ -90,21 +96,20 @@ impl Worker<'_> {
     /// None if it died.
     fn listen(
         &mut self,
-        answers: ChildStdout,
+        process: &Process,
         activity: &mut Activity,
+        written: &mut dyn FnMut(),
     ) -> Option<Result<Box<LaunchInfo>, Error>> {
         const TICK: Duration = Duration::from_millis(100);
-        let (sender, messages) = mpsc::channel();
-        std::thread::spawn(move || {
-            let lines = BufReader::new(answers).split(b'\n').map_while(Result::ok);
-            let mut parsed = lines.filter_map(|line| Message::parse(&line));
-            parsed.try_for_each(|message| sender.send(message).ok())
-        });
         loop {
-            match messages.recv_timeout(TICK) {
+            match process.messages.recv_timeout(TICK) {
+                Ok(Message::Progress(Update::Written)) => written(),
                 Ok(Message::Progress(update)) => activity.update(update, self.timeout),
                 Ok(Message::Log(level, line)) => log::show(level, &line),
-                Ok(Message::Finished(result)) => return Some(result),
+                Ok(Message::Finished(result)) => {
+                    activity.has_finished = true;
+                    return Some(result);
+                }
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return None,
             }
@@ -144,7 +149,7 @@ impl Activity {
             }
             Update::Enqueued => self.deadline = from_now(START_SECONDS + timeout),
             Update::Started => self.deadline = from_now(timeout),
-            Update::Stopped => self.deadline = None,
+            Update::Stopped | Update::Written => self.deadline = None,
         }
     }
 
@@ -152,7 +157,20 @@ impl Activity {
     fn crash(&self, status: ExitStatus, output: String) -> Error {
         /// The status with which a Rust program ends after a panic.
         const PANICKED: i32 = 101;
-        if status.code() == Some(PANICKED) {
+        let doing = &self.stage;
+        let signs =
+            ["memory allocation of", "bad_alloc", "out of memory", "Cannot allocate memory"];
+        if let Some(line) = output.lines().find(|line| signs.iter().any(|sign| line.contains(sign)))
+        {
+            return Error::OutOfMemory(format!(
+                "while {doing}, the worker said \"{}\"",
+                line.trim()
+            ));
+        } else if status.to_string().contains("SIGKILL") {
+            return Error::OutOfMemory(format!(
+                "the worker was killed while {doing}, which is what the system does when memory runs out"
+            ));
+        } else if status.code() == Some(PANICKED) {
             return Error::WorkerPanic { doing: self.stage.clone(), output };
         }
         let status = status.to_string();
@@ -171,13 +189,4 @@ impl Activity {
             None => Error::Crash { doing: self.stage.clone(), status, output },
         }
     }
-}
-
-fn last_lines(mut file: std::fs::File) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
-    file.rewind()?;
-    file.read_to_end(&mut bytes)?;
-    let text = String::from_utf8_lossy(&bytes);
-    let lines: Vec<_> = text.lines().collect();
-    Ok(lines[lines.len().saturating_sub(10)..].iter().map(|line| format!("\n  {line}")).collect())
 }

@@ -1,6 +1,6 @@
 //! What a worker and its parent send each other.
 //!
-//! The parent sends one line of JSON, and keeps the pipe open for as long as it lives. The worker
+//! The parent sends a line of JSON for each task, and keeps the pipe open for as long as it lives. The worker
 //! answers with tagged lines among whatever the kernel prints, and leaves the trace in a file.
 
 use std::io::Write;

@@ -1,12 +1,14 @@
 //! The tasks that a caller can have a worker do.
 
 use std::process::Command;
+use std::sync::{Mutex, PoisonError};
 
 use lanescope_instrument::{BuildOptions, Instrumented, Parsed};
 use lanescope_trace::{Launch, LaunchInfo, Trace};
 
 use super::fallback;
 use super::parent::{Outcome, Worker};
+use super::process::Process;
 use super::protocol::{Build, Task, worker_error};
 use crate::private_folder::private_folder;
 use crate::{Error, Job};
@@ -18,14 +20,49 @@ pub fn record_in_worker(
     job: &Job,
     watch: &mut dyn FnMut(&str) -> bool,
 ) -> Result<Launch, Error> {
-    let mut worker = Worker { command: worker, timeout: job.timeout, watch, timed_out: false };
-    match record(&mut worker, job) {
+    record_or_fall_back(&mut Worker::new(worker, job.timeout, watch), job, &mut drop)
+}
+
+/// Keeps a worker and its driver alive from one recording to the next, which spares a second of each.
+#[derive(Default)]
+pub struct WarmWorker(Mutex<Option<Process>>);
+
+impl WarmWorker {
+    /// A driver keeps a little of every build.
+    const MOST_REQUESTS: usize = 40;
+
+    /// As [`record_in_worker`]. `early` is given the launch as soon as it lacks only its time and its verification.
+    pub fn record(
+        &self,
+        worker: Command,
+        job: &Job,
+        watch: &mut dyn FnMut(&str) -> bool,
+        early: &mut dyn FnMut(Launch),
+    ) -> Result<Launch, Error> {
+        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut worker = Worker::new(worker, job.timeout, watch);
+        worker.idle = idle().take().filter(|own| own.requests < Self::MOST_REQUESTS);
+        let result =
+            record_or_fall_back(&mut worker, &Job { shows_early: true, ..job.clone() }, early);
+        if worker.idle.is_some() {
+            *idle() = worker.idle;
+        }
+        result
+    }
+}
+
+fn record_or_fall_back(
+    worker: &mut Worker,
+    job: &Job,
+    early: &mut dyn FnMut(Launch),
+) -> Result<Launch, Error> {
+    match record(worker, job, early) {
         Err(Error::Instrumented(report) | Error::DeviceLimit(report)) if job.may_fall_back => {
             tracing::info!(
                 "falling back to a CPU device: {}",
                 report.lines().next().unwrap_or_default()
             );
-            fallback::record_on_cpu(job, &report, |job| record(&mut worker, job))
+            fallback::record_on_cpu(job, &report, |job| record(worker, job, &mut drop))
         }
         result => result,
     }
@@ -45,17 +82,15 @@ pub fn build_in_worker(
         plain: Build { source: parsed.plain().to_owned(), options: options.for_plain() },
         instrumented: Build { source: program.source.clone(), options: options.for_instrumented() },
     };
-    let mut worker = Worker {
-        command: worker,
-        timeout: Job::DEFAULT_TIMEOUT,
-        watch: &mut |_| true,
-        timed_out: false,
-    };
-    run(&mut worker, task).map(drop)
+    run(&mut Worker::new(worker, Job::DEFAULT_TIMEOUT, &mut |_| true), task, &mut || {}).map(drop)
 }
 
-fn run(worker: &mut Worker, task: Task) -> Result<Box<LaunchInfo>, Error> {
-    match worker.run(task)? {
+fn run(
+    worker: &mut Worker,
+    task: Task,
+    written: &mut dyn FnMut(),
+) -> Result<Box<LaunchInfo>, Error> {
+    match worker.run(task, written)? {
         Outcome { result: Err(Error::Instrumented(problem)), code: Some(code) } => {
             Err(Error::Instrumented(fallback::bug_report(&problem, &code)))
         }
@@ -63,13 +98,20 @@ fn run(worker: &mut Worker, task: Task) -> Result<Box<LaunchInfo>, Error> {
     }
 }
 
-fn record(worker: &mut Worker, job: &Job) -> Result<Launch, Error> {
+fn record(worker: &mut Worker, job: &Job, early: &mut dyn FnMut(Launch)) -> Result<Launch, Error> {
     let folder = private_folder().map_err(worker_error)?;
     let output = folder.path().join("launch.lanes");
     let task = Task::Record { job: Box::new(job.clone()), output: output.clone() };
-    let recorded =
-        || Trace::read(&output)?.launches.pop().ok_or_else(|| worker_error("it wrote no launch"));
-    match run(worker, task) {
+    let recorded = || {
+        Trace::map_own(&output)?.launches.pop().ok_or_else(|| worker_error("it wrote no launch"))
+    };
+    let mut written = || {
+        if let Some(Ok(mut launch)) = job.shows_early.then(recorded) {
+            launch.info.unverified_because = Some("the plain kernel had not run yet".to_owned());
+            early(launch);
+        }
+    };
+    match run(worker, task, &mut written) {
         Ok(info) => {
             let mut launch = recorded()?;
             launch.info = *info;
@@ -103,7 +145,7 @@ fn record_until_stuck(worker: &mut Worker, job: &Job) -> Result<Launch, Error> {
     limited.timed_out_after = Some(job.timeout);
     limited.timeout = job.timeout.max(LEAST_SECONDS);
     worker.timeout = limited.timeout;
-    let launch = record(worker, &limited);
+    let launch = record(worker, &limited, &mut drop);
     worker.timeout = job.timeout;
     launch
 }

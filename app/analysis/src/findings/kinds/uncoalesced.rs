@@ -238,9 +238,10 @@ impl Uncoalesced {
     fn cause(&self) -> String {
         let Self { target, access_bytes, sector_bytes, .. } = self;
         let verb = target.verb();
+        let access_bytes = counted(*access_bytes, "byte");
         match &self.pattern {
             Pattern::ArrayOfStructs { element, element_bytes } => format!(
-                "{target} is an array of structs: lanes {verb} {access_bytes} bytes of each \
+                "{target} is an array of structs: lanes {verb} {access_bytes} of each \
                  {element_bytes}-byte `{element}`, and the rest of every sector goes unused."
             ),
             Pattern::NarrowGroup { width } => format!(
@@ -260,9 +261,7 @@ impl Uncoalesced {
             Pattern::Strided { stride, used } => {
                 let effect = match used {
                     SectorUse::OneAccess => {
-                        format!(
-                            "each moves a {sector_bytes}-byte sector to use {access_bytes} bytes"
-                        )
+                        format!("each moves a {sector_bytes}-byte sector to use {access_bytes}")
                     }
                     SectorUse::Bytes(used) => {
                         format!("a warp uses only {used} of each sector's {sector_bytes} bytes")

@@ -13,7 +13,7 @@ use crate::theme::{self, BODY, GAP, Palette, SMALL};
 use crate::view_kit::Scene;
 use crate::widgets::camera::Viewport;
 use crate::widgets::heatmap::Canvas;
-use crate::widgets::scale::Scale;
+use crate::widgets::scale::{Scale, union_of};
 use crate::widgets::text;
 
 const CARD: Vec2 = vec2(164.0, 58.0);
@@ -23,6 +23,18 @@ const MIN_WIDTH: f32 = 130.0;
 pub fn show(ui: &mut Ui, scene: &mut Scene, side: usize, current: ObjectId) {
     let thumbnails = query_thumbnails(scene.launches[side], scene.runner).unwrap_or_default();
     let launch = scene.launches[side].analysis.launch.clone();
+    let both = scene.query_each(|analysed, runner| {
+        Some((analysed.analysis.launch.clone(), query_thumbnails(analysed, runner)?))
+    });
+    // A buffer has one scale, in A and in B.
+    let scale_of = |name: &str| {
+        let alike = both.iter().flatten().flat_map(|(launch, all)| {
+            all.iter().filter(move |own| {
+                launch.object(own.sheet.object).is_some_and(|own| own.name == name)
+            })
+        });
+        Scale::traffic(union_of(alike.flat_map(|own| &own.heatmaps).map(|own| own.as_ref()?.range)))
+    };
     let width =
         (ui.available_width() / thumbnails.len() as f32 - GAP / 2.0).clamp(MIN_WIDTH, CARD.x);
     let id = ui.scope_id().with("shown");
@@ -42,7 +54,15 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, side: usize, current: ObjectId) {
                 if is_current && is_new {
                     response.scroll_to_me(None);
                 }
-                card(ui, rect, object, thumbnail, is_current, response.hovered(), scene.canvas);
+                card(
+                    ui,
+                    rect,
+                    object,
+                    thumbnail,
+                    is_current,
+                    response.hovered(),
+                    (scale_of(&object.name), scene.canvas),
+                );
                 let counts = format!("{}, {}", counted(reads, "read"), counted(writes, "write"));
                 let name =
                     format!("{} {}: {counts}", scene.widget_name("Buffer", side), object.name);
@@ -75,7 +95,7 @@ fn card(
     thumbnail: &Thumbnail,
     is_current: bool,
     is_hovered: bool,
-    canvas: Canvas,
+    (scale, canvas): (Scale, Canvas),
 ) {
     let palette = Palette::of(ui);
     let painter = ui.painter_at(rect);
@@ -111,7 +131,7 @@ fn card(
                 origin: [0.0; 2],
                 cell: field.size() / vec2(bins[0] as f32, bins[1] as f32),
             };
-            heatmap.paint(ui, view, Scale::traffic(heatmap.range), canvas);
+            heatmap.paint(ui, view, scale, canvas);
         }
         let beside = field.right_center() + vec2(4.0, 0.0);
         let total = thumbnail.sheet.totals[kind];

@@ -5,7 +5,7 @@ use lanescope_trace::Location;
 use strum::VariantNames;
 
 use super::table::{Allowed, Marker, MarkerKind, Scope};
-use crate::front::lexer::lex;
+use crate::front::lexer::{lex, string_value};
 use crate::front::sources::Sources;
 use crate::front::tokens::{Token, nesting};
 use crate::{Categories, Error};
@@ -123,9 +123,8 @@ impl Pragma {
                 scope.allowed.extend(self.labels.iter().map(allowed));
             }
             _ => {
-                let unquoted =
-                    |_| ("phase", "write the name in quotes: phase(\"name\")".to_owned());
-                scope.phase = Some(serde_json::from_str(&self.arguments[0]).map_err(unquoted)?);
+                let unquoted = || ("phase", "write the name in quotes: phase(\"name\")".to_owned());
+                scope.phase = Some(string_value(&self.arguments[0]).ok_or_else(unquoted)?);
             }
         }
         Ok(())

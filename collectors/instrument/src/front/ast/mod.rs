@@ -1,5 +1,6 @@
 //! Clang's syntax tree, with every node tied to a span of our tokens.
 
+mod dump;
 mod kinds;
 mod node;
 mod parser;

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
-use std::process::Output;
 
 use serde::Deserialize;
 
+use super::dump;
 use super::kinds::Kind;
 use super::node::{JsonLocation, Node, TypeName};
 use crate::Error;
@@ -69,19 +69,13 @@ impl ClangInput {
     }
 }
 
-fn check(
-    clang: &Clang,
-    input: &ClangInput,
-    language: &[String],
-    more: &[&str],
-) -> Result<Output, Error> {
-    let language: Vec<_> = language.iter().map(String::as_str).collect();
-    let flags = [&language, &["-fsyntax-only", "-fbracket-depth=4096"][..], more].concat();
-    clang.run(Path::new("."), &flags, &input.text)
+fn flags(language: &[String]) -> Vec<&str> {
+    language.iter().map(String::as_str).chain(["-fsyntax-only", "-fbracket-depth=4096"]).collect()
 }
 
 pub fn accepts(clang: &Clang, source: &Preprocessed, language: &[String]) -> Result<bool, Error> {
-    Ok(check(clang, &ClangInput::new(&source.tokens), language, &[])?.status.success())
+    let input = ClangInput::new(&source.tokens);
+    Ok(clang.run(Path::new("."), &flags(language), &input.text)?.status.success())
 }
 
 /// The top-level declarations: first those of clang's header, then the program's.
@@ -91,7 +85,10 @@ pub fn parse(
     language: &[String],
 ) -> Result<Vec<Node>, Error> {
     let input = ClangInput::new(&source.tokens);
-    let output = check(clang, &input, language, &["-Xclang", "-ast-dump=json"])?;
+    let flags = [flags(language), vec!["-Xclang", "-ast-dump=json"]].concat();
+    let what = "levels of nesting, counting each term of a sum and each `else if`";
+    let output = clang.run_filtered(&flags, &input.text, dump::without_indentation)?;
+    let output = output.ok_or(Error::TooLarge { what, limit: dump::MAX_DEPTH })?;
     if !output.status.success() {
         let log = text(&output.stderr);
         let moved: Vec<_> = log.lines().filter_map(|line| input.relocate(line, source)).collect();

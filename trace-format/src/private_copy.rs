@@ -1,0 +1,32 @@
+//! A file's bytes, safe from whatever later happens to the file.
+
+use std::fs::File;
+use std::io::{self, Read};
+
+use bytes::Bytes;
+use memmap2::{Mmap, MmapMut};
+
+/// A larger file is copied to a temporary file, so that it need not fit in memory.
+const MOST_IN_MEMORY: u64 = 1 << 30;
+
+/// A mapping of the file itself would end the process with SIGBUS, once `cp` wrote over it.
+pub fn read(file: &File) -> io::Result<Bytes> {
+    let before = file.metadata()?;
+    let copy = |mut source: &File| {
+        if before.len() > MOST_IN_MEMORY {
+            let mut copy = tempfile::tempfile()?;
+            io::copy(&mut source, &mut copy)?;
+            // SAFETY: the copy has no name, so nothing else can change it.
+            return unsafe { Mmap::map(&copy) }.map(Bytes::from_owner);
+        }
+        // Unlike a vector, a mapping is aligned for Arrow.
+        let mut memory = MmapMut::map_anon(before.len() as usize)?;
+        source.read_exact(&mut memory).map(|()| Bytes::from_owner(memory))
+    };
+    let bytes = copy(file);
+    let after = file.metadata()?;
+    match (before.len(), before.modified().ok()) == (after.len(), after.modified().ok()) {
+        true => bytes,
+        false => Err(io::Error::other("it changed while it was being read")),
+    }
+}
