@@ -10,6 +10,11 @@ const CPU_WORDS: [&str; 9] =
 pub fn is_gpu(info: &LaunchInfo) -> bool {
     let name = info.device.to_lowercase();
     let is_simulated = name.contains("llvmpipe") || name.contains("oclgrind");
-    let by_name = || !name.is_empty() && !CPU_WORDS.iter().any(|word| name.contains(word));
-    !is_simulated && info.is_gpu.unwrap_or_else(by_name)
+    !is_simulated && info.is_gpu.unwrap_or_else(|| is_named_as_gpu(&name))
+}
+
+/// For a device of which only the name is known.
+pub fn is_named_as_gpu(name: &str) -> bool {
+    let name = name.to_lowercase();
+    !name.is_empty() && !CPU_WORDS.iter().any(|word| name.contains(word))
 }

@@ -1,5 +1,5 @@
-//! What a whole program did: what each command touched, what depends on what, how busy each device
-//! was, and what is wrong with the schedule.
+//! What a whole program did: where its time went, what each command touched, what depends on what,
+//! how busy each device was, and what is wrong with the schedule.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -9,12 +9,21 @@ use lanescope_trace::{Launch, Timeline};
 
 use crate::findings::{self, ProgramSearch};
 pub use crate::findings::{ProgramFinding as Finding, Saving, Share};
-use crate::schedule::{Dependencies, MOST_LIVE, Repeats, Schedule, command_ids, load, path};
-pub use crate::schedule::{Edge, Effect, Evidence, Load, PerCommand, Reason};
+pub use crate::operators::{Operator, operators};
+use crate::schedule::{
+    Dependencies, MOST_LIVE, Repeats, Schedule, Stretches, command_ids, load, path,
+};
+pub use crate::schedule::{
+    Edge, Effect, Evidence, HostTime, Load, Part, PerCommand, Reason, Steps, WallTime,
+};
 use crate::words::counted;
 
 #[non_exhaustive]
 pub struct Program {
+    /// From the program's start to its end.
+    pub wall_time: WallTime,
+    /// None if its launches do not repeat.
+    pub steps: Option<Steps>,
     /// What each command reads and writes.
     pub effects: PerCommand<Effect>,
     /// The edges into each command from those whose data it depends on.
@@ -49,7 +58,14 @@ impl Program {
     /// `launches` are those of the timeline's trace.
     pub fn new(timeline: &Timeline, launches: &[Arc<Launch>]) -> Self {
         let start = Instant::now();
-        let schedule = Schedule::new(timeline, launches);
+        let (schedule, (stretches, steps)) = rayon::join(
+            || Schedule::new(timeline, launches),
+            || {
+                let stretches = Stretches::new(timeline);
+                let steps = Steps::find(timeline, &stretches);
+                (stretches, steps)
+            },
+        );
         let repeats = Repeats::new(&schedule);
         let dependencies = Dependencies::new(&schedule, &repeats.round_trips);
         let load::Loads { window, devices, processes } = load::loads(timeline);
@@ -58,6 +74,8 @@ impl Program {
             dependencies: &dependencies,
             repeats: &repeats,
             processes: &processes,
+            stretches: &stretches,
+            steps: steps.as_ref(),
         });
         all.sort_by_key(Finding::rank);
         let (notes, findings) = all.into_iter().partition(|finding| finding.is_note);
@@ -67,6 +85,8 @@ impl Program {
         let (critical_path, critical_ns) = path::longest(timeline, &order.sequence, graph);
         tracing::info!("analysed {} commands in {:.1?}", timeline.commands.len(), start.elapsed());
         Self {
+            wall_time: WallTime::new(&stretches, Span { start: 0, end: timeline.end() }),
+            steps,
             levels: path::levels(&order.sequence, graph),
             effects,
             dependencies: dependencies.edges,

@@ -1,6 +1,7 @@
 use anyhow::{Result, ensure};
 use lanescope_analysis::compare::GpuRow;
 use lanescope_analysis::program::Program;
+use lanescope_analysis::ranking::Ranking;
 use lanescope_analysis::sweep::Results;
 use lanescope_analysis::{Analysis, Kind, report, words};
 
@@ -17,15 +18,19 @@ pub fn run(request: &Report) -> Result<()> {
         .map(|launch| Analysis::new(launch.clone(), model.clone()))
         .collect();
     let timeline = input.timeline.as_deref();
-    let whole = input.program().map(|timeline| (timeline, Program::new(timeline, &input.launches)));
+    let whole = input.program().map(|timeline| {
+        let program = Program::new(timeline, &input.launches);
+        (timeline, Ranking::new(timeline, &program, &analyses), program)
+    });
     let sweep = input.sweep.as_deref().filter(|_| input.chosen.is_none());
     let sweep = sweep.map(|sweep| Results::new(sweep, &input.launches, &model));
     let asked = analyses.iter().filter(|_| request.all_gpus);
     let tables: Vec<_> = asked.map(|analysis| GpuRow::all(&[&analysis.launch])).collect();
     print(&if request.json {
         let mut json = report::Report::new(&analyses, timeline, &model, &request.per);
-        if let Some((timeline, program)) = &whole {
+        if let Some((timeline, ranking, program)) = &whole {
             json.add_program(timeline, program, request.per_command);
+            json.add_ranking(ranking);
         }
         if let Some(results) = &sweep {
             json.add_sweep(results, &model);
@@ -35,9 +40,8 @@ pub fn run(request: &Report) -> Result<()> {
     } else {
         let mut parts = Vec::new();
         let colour = wants_colour();
-        if let Some((timeline, program)) = &whole {
-            parts.push(report::timeline_text(timeline, colour));
-            parts.push(report::program_text(timeline, program, colour));
+        if let Some((timeline, ranking, program)) = &whole {
+            parts.push(report::whole_program_text(timeline, program, ranking, colour));
         }
         parts.extend(sweep.map(|results| report::sweep_text(&results, &model, &[], colour)));
         let text = if request.minor { report::unfolded_text } else { report::text };
@@ -55,7 +59,7 @@ pub fn run(request: &Report) -> Result<()> {
     };
     let kinds = analyses.iter().flat_map(|analysis| &analysis.findings).map(|finding| finding.kind);
     let of_program =
-        whole.iter().flat_map(|(_, program)| &program.findings).map(|finding| finding.kind);
+        whole.iter().flat_map(|(.., program)| &program.findings).map(|finding| finding.kind);
     let tripped = kinds.chain(of_program).filter(is_gated).count() as u64;
     ensure!(
         tripped == 0,

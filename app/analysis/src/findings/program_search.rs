@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lanescope_trace::timeline::CommandId;
 
 use super::facts::Facts;
-use crate::schedule::{Dependencies, Load, Repeats, Schedule};
+use crate::schedule::{Dependencies, Load, Repeats, Schedule, Steps, Stretches};
 
 pub struct ProgramSearch<'a> {
     pub schedule: &'a Schedule<'a>,
@@ -13,6 +13,8 @@ pub struct ProgramSearch<'a> {
     /// The writes that send what the device already had.
     pub repeats: &'a Repeats,
     pub processes: &'a [Load],
+    pub stretches: &'a Stretches<'a>,
+    pub steps: Option<&'a Steps>,
 }
 
 /// One finding, however often it repeats, before it is put in words.

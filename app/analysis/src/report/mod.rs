@@ -12,5 +12,5 @@ pub use json::{
 };
 pub use text::{
     comparison_text, gpus_text, models_text, program_text, programs_text, sweep_text, text,
-    timeline_text, unfolded_text,
+    timeline_text, unfolded_text, whole_program_text,
 };

@@ -33,6 +33,32 @@ pub fn of_memories(timeline: &Timeline, launches: &[Arc<Launch>]) -> Vec<String>
     roles.into_iter().enumerate().map(name).collect()
 }
 
+/// A C++ kernel's name can fill a screen. The JSON has all of it.
+pub fn shortened(name: &str) -> String {
+    const LONGEST: usize = 64;
+    let cut = name.char_indices().nth(LONGEST);
+    cut.map_or(name.to_owned(), |(at, _)| format!("{}…", &name[..at]))
+}
+
+/// A name as code, to go in a sentence.
+pub fn quoted(name: &str) -> String {
+    format!("`{}`", shortened(name).replace('`', "'"))
+}
+
+/// Each distinct name of the commands once, and by command the index of its name.
+pub fn numbered(timeline: &Timeline) -> (Vec<Arc<str>>, Vec<u32>) {
+    let mut names = Vec::new();
+    let mut known = HashMap::<&str, u32>::default();
+    let numbers = timeline.commands.iter().map(|command| {
+        *known.entry(&command.name).or_insert_with(|| {
+            names.push(command.name.clone());
+            names.len() as u32 - 1
+        })
+    });
+    let numbers = numbers.collect();
+    (names, numbers)
+}
+
 /// "`scale`", or "a read".
 pub fn of_command(command: &Command) -> String {
     match command.kind {

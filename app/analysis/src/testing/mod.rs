@@ -2,6 +2,8 @@
 
 mod kernel;
 mod program;
+mod timed;
 
 pub use kernel::TestKernel;
 pub use program::TestProgram;
+pub use timed::TimedProgram;

@@ -1,25 +1,10 @@
-//! Where a program's time went.
+//! Where two programs' time went.
 
-use lanescope_trace::timeline::{Command, CommandKind, Span};
-use lanescope_trace::{Timeline, name_methods};
+use lanescope_trace::Timeline;
+use lanescope_trace::timeline::Span;
 
-use crate::schedule::load::{covered, is_transfer};
-
-/// An instant counts for the first of these that goes on anywhere in the program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-#[derive(serde::Serialize, serde::Deserialize)]
-#[derive(strum::Display, strum::EnumString, strum::IntoStaticStr, strum::VariantArray)]
-#[serde(rename_all = "kebab-case")]
-#[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Activity {
-    Kernels,
-    Transfers,
-    Compilation,
-    Idle,
-}
-
-name_methods!(Activity);
+use crate::schedule::activity::{Activity, activity};
+use crate::schedule::load::covered;
 
 /// One activity in both programs. Each pair is A's value, then B's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,20 +26,6 @@ pub fn parts(timelines: [&Timeline; 2]) -> [ProgramPart; 4] {
         summed_ns: [a[at].summed, b[at].summed],
         count: [a[at].count, b[at].count],
     })
-}
-
-/// What a command does, and when. A transfer that no device timed took as long as its call.
-fn activity(command: &Command) -> Option<(Activity, Option<Span>)> {
-    use CommandKind::*;
-    let call = command.call.map(|(_, span)| span);
-    match command.kind {
-        Launch => command.queue.map(|_| (Activity::Kernels, command.run)),
-        kind if is_transfer(kind) => Some((Activity::Transfers, command.run.or(call))),
-        // A rank that computes, in a trace that names no kernel.
-        Other => command.run.map(|run| (Activity::Kernels, Some(run))),
-        Build => Some((Activity::Compilation, call)),
-        _ => None,
-    }
 }
 
 pub fn bytes_moved(timeline: &Timeline) -> u64 {

@@ -12,8 +12,10 @@ use lanescope_trace::Timeline;
 
 use super::change::SMALL;
 use super::regression::Regression;
+use crate::Kind;
 use crate::program::Program;
-pub use activity::{Activity, ProgramPart};
+pub use crate::schedule::activity::Activity;
+pub use activity::ProgramPart;
 use caveats::Caveat;
 pub use kernel_pairs::KernelPair;
 pub use mapping::{Mapping, MappingError};
@@ -58,8 +60,11 @@ impl ProgramComparison {
     /// Adds to the verdict the kinds of findings that only one schedule has, and gives the sentence
     /// about those that are new, which are regressions.
     pub fn weigh_findings(&mut self, programs: [&Program; 2]) -> Option<String> {
+        // Faster kernels alone can bring these about.
+        let is_of_pace = |kind: &Kind| matches!(kind, Kind::HostBound | Kind::ShortLaunches);
         let kinds = programs.map(|program| {
-            BTreeSet::from_iter(program.findings.iter().map(|finding| finding.kind.name()))
+            let kinds = program.findings.iter().map(|finding| finding.kind);
+            BTreeSet::from_iter(kinds.filter(|kind| !is_of_pace(kind)).map(Kind::name))
         });
         let only = |side: usize, heading: &str| {
             let own: Vec<_> = kinds[side].difference(&kinds[1 - side]).copied().collect();

@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::activity::{Activity, ProgramPart};
+use super::activity::ProgramPart;
 use crate::compare::change::percent;
 use crate::compare::time::NOISE;
+use crate::schedule::activity::Activity;
 use crate::words::duration;
 
 /// It shows as one or two sentences. Each pair is A's nanoseconds, then B's.

@@ -58,3 +58,7 @@ pub mod layout_mismatch;
 pub mod failed_call;
 
 pub mod repeated_build;
+
+pub mod host_bound;
+
+pub mod short_launches;

@@ -10,9 +10,11 @@ pub mod launch;
 mod models;
 mod program;
 mod programs;
+mod ranking;
 mod sweep;
 mod trace;
 mod values;
+mod wall_time;
 
 use lanescope_trace::Timeline;
 use schemars::JsonSchema;

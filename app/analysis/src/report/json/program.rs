@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::common::kind_schema;
+use super::wall_time::{Operator, Steps, WallTime};
 use crate::Kind;
 use crate::findings::Imbalance;
 use crate::program::{self, Finding, Program};
@@ -94,6 +95,12 @@ impl<'a> ProgramFinding<'a> {
 
 #[derive(Serialize, JsonSchema)]
 pub struct Schedule<'a> {
+    /// Where the whole program's time went.
+    wall_time: WallTime<'a>,
+    /// Null if the launches do not repeat.
+    steps: Option<Steps<'a>>,
+    /// The host's calls that caused work on a device, the most first.
+    operators: Vec<Operator>,
     load: Loads<'a>,
     critical_path: CriticalPath,
     /// What was not looked at, in words.
@@ -178,6 +185,9 @@ impl<'a> Schedule<'a> {
         };
         let commands = command_ids(timeline).map(|id| Command::new(timeline, program, id));
         Self {
+            wall_time: WallTime::new(&program.wall_time),
+            steps: program.steps.as_ref().map(Steps::new),
+            operators: program::operators(timeline).iter().map(Operator::new).collect(),
             load: Loads {
                 window_ns: program.window.duration(),
                 devices: program.devices.iter().map(load).collect(),

@@ -11,10 +11,12 @@ use super::estimate::OnGpu;
 use super::kernels::Kernel;
 use super::launch::LaunchReport;
 use super::program::{ProgramFinding, Schedule};
+use super::ranking::Ranked;
 use super::sweep::Sweep;
 use crate::compare::GpuRow;
 use crate::kernel_times::{KindTotal, totals_by_kind};
 use crate::program::Program;
+use crate::ranking::Ranking;
 use crate::sweep::Results;
 use crate::{Analysis, Breakdown, Model};
 
@@ -35,7 +37,7 @@ pub struct Report<'a> {
     sweep: Option<Sweep<'a>>,
 }
 
-/// When `@NAME` picks a launch, it lacks `load`, `critical_path` and `caveats`.
+/// When `@NAME` picks a launch, it has only the keys from `program` to `commands`.
 #[derive(Serialize, JsonSchema)]
 struct TimelineReport<'a> {
     /// The command line.
@@ -48,6 +50,12 @@ struct TimelineReport<'a> {
     /// By kind, such as `launch` or `write`.
     #[schemars(with = "BTreeMap<String, KindTotal>")]
     commands: BTreeMap<CommandKind, KindTotal>,
+    /// Where the time went and what to try first, in words.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    verdict: Option<&'a str>,
+    /// The program's findings and its kernels' together: bugs first, and then by time saved.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ranking: Option<Vec<Ranked<'a>>>,
     #[serde(flatten)]
     schedule: Option<Schedule<'a>>,
 }
@@ -75,6 +83,8 @@ impl<'a> Report<'a> {
                 devices: &timeline.devices,
                 duration_ns: timeline.end(),
                 commands: totals_by_kind(timeline),
+                verdict: None,
+                ranking: None,
                 schedule: None,
             }),
             sweep: None,
@@ -87,6 +97,14 @@ impl<'a> Report<'a> {
         self.notes = ProgramFinding::all(timeline, &program.notes);
         if let Some(report) = &mut self.timeline {
             report.schedule = Some(Schedule::new(timeline, program, per_command));
+        }
+    }
+
+    /// `ranking` must be of the analyses and the program that the report has.
+    pub fn add_ranking(&mut self, ranking: &'a Ranking) {
+        if let Some(report) = &mut self.timeline {
+            report.verdict = Some(&ranking.verdict);
+            report.ranking = Some(ranking.entries.iter().map(Ranked::new).collect());
         }
     }
 

@@ -9,6 +9,7 @@ mod programs;
 mod sweep;
 mod terminal;
 mod timeline;
+mod whole_program;
 
 pub use comparison::comparison_text;
 pub use gpus::{gpus_text, models_text};
@@ -17,3 +18,4 @@ pub use program::program_text;
 pub use programs::programs_text;
 pub use sweep::sweep_text;
 pub use timeline::timeline_text;
+pub use whole_program::whole_program_text;

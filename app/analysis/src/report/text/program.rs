@@ -15,8 +15,15 @@ const MOST_IDS: usize = 8;
 
 pub fn program_text(timeline: &Timeline, program: &Program, colour: bool) -> String {
     let mut out = Terminal::new(colour);
-    loads(&mut out, "device", &program.devices);
-    if program.processes.len() > 1 || program.devices.is_empty() {
+    // One device's load would only repeat the wall time, over another stretch of it.
+    let has_devices = program.devices.len() > 1;
+    let has_processes = program.processes.len() > 1 || program.devices.is_empty();
+    if has_devices || has_processes {
+        let window = duration(program.window.duration());
+        out.say(&format!("Over the {window} from the first work to the last:"));
+        loads(&mut out, "device", &program.devices);
+    }
+    if has_processes {
         loads(&mut out, "process", &program.processes);
     }
     memories(&mut out, timeline, program);

@@ -4,10 +4,8 @@ use lanescope_trace::Timeline;
 
 use super::terminal::{TITLE, Terminal};
 use crate::compare::{Activity, KernelPair, ProgramComparison};
+use crate::schedule::names::shortened;
 use crate::words::{bytes, count, duration};
-
-/// A C++ kernel's name can fill a screen. The JSON has all of it.
-const LONGEST_NAME: usize = 64;
 
 pub fn programs_text(
     timelines: [&Timeline; 2],
@@ -42,11 +40,6 @@ fn row(name: &str, counts: Option<[u64; 2]>, times: [u64; 2]) -> [String; 6] {
     let [in_a, in_b] = counts.map(|counts| counts.map(count)).unwrap_or_default();
     let [a, b] = times.map(|time| if time == 0 { "-".to_owned() } else { duration(time) });
     [shortened(name), in_a, in_b, a, b, ProgramComparison::change(times)]
-}
-
-fn shortened(name: &str) -> String {
-    let cut = name.char_indices().nth(LONGEST_NAME);
-    cut.map_or(name.to_owned(), |(at, _)| format!("{}…", &name[..at]))
 }
 
 fn kernel_table(out: &mut Terminal, kernels: &[KernelPair]) {

@@ -4,10 +4,17 @@ use lanescope_trace::Timeline;
 
 use super::terminal::{TITLE, Terminal, WARNING};
 use crate::kernel_times::{KernelRow, kernels, totals_by_kind};
+use crate::schedule::names::shortened;
 use crate::words::{bytes, count, counted, duration};
 
 pub fn timeline_text(timeline: &Timeline, colour: bool) -> String {
     let mut out = Terminal::new(colour);
+    heading(&mut out, timeline);
+    tables(&mut out, timeline);
+    out.finish()
+}
+
+pub(super) fn heading(out: &mut Terminal, timeline: &Timeline) {
     let commands = counted(timeline.commands.len() as u64, "command");
     let program = timeline.program.join(" ");
     out.styled(TITLE, &format!("{program}: {commands} in {}", duration(timeline.end())));
@@ -19,9 +26,11 @@ pub fn timeline_text(timeline: &Timeline, colour: bool) -> String {
     }
     timeline.notes.iter().for_each(|note| out.note(note));
     out.blank_line();
-    command_table(&mut out, timeline);
-    kernel_table(&mut out, &kernels(timeline));
-    out.finish()
+}
+
+pub(super) fn tables(out: &mut Terminal, timeline: &Timeline) {
+    command_table(out, timeline);
+    kernel_table(out, &kernels(timeline));
 }
 
 fn command_table(out: &mut Terminal, timeline: &Timeline) {
@@ -43,7 +52,7 @@ fn kernel_table(out: &mut Terminal, kernels: &[KernelRow]) {
         let median =
             row.timing.as_ref().map_or(String::new(), |timing| duration(timing.median_ns()));
         let traced = count(row.traced.len() as u64);
-        [row.name.to_string(), count(row.count), duration(row.total_ns), median, traced]
+        [shortened(&row.name), count(row.count), duration(row.total_ns), median, traced]
     });
     out.table(["kernel", "launches", "total", "median", "traced"], rows);
     for row in kernels {

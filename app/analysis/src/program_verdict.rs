@@ -1,0 +1,46 @@
+//! The first thing that is said about a program: where its time went.
+
+use lanescope_trace::Timeline;
+
+use crate::kernel_times::kernels;
+use crate::program::{HostTime, Part, Program, WallTime};
+use crate::schedule::names::quoted;
+use crate::words::{duration, listed, percent};
+
+/// The largest parts of the wall time, the step, and the kernel that takes most of the kernels' time.
+pub fn where_time_went(timeline: &Timeline, program: &Program) -> Vec<String> {
+    let time = &program.wall_time;
+    if time.span.duration() == 0 {
+        return vec!["The timeline has nothing that took time.".to_owned()];
+    }
+    let mut sentences =
+        vec![format!("{} in all (measured): {}.", duration(time.span.duration()), largest_parts(time))];
+    sentences.extend(program.steps.as_ref().map(|steps| {
+        let warm_up = duration(steps.steady.span.start);
+        format!("After {warm_up} of warm-up, a step takes {}.", duration(steps.typical.duration()))
+    }));
+    let rows = kernels(timeline);
+    let total: f64 = rows.iter().map(|row| row.total_ns as f64).sum();
+    if let [first, _, ..] = &rows[..]
+        && first.total_ns as f64 > total / 2.0
+    {
+        let share = percent(first.total_ns as f64 / total);
+        sentences.push(format!("{} takes {share} of the kernels' time.", quoted(&first.name)));
+    }
+    sentences
+}
+
+/// Such as "87% builds and 11% kernels".
+fn largest_parts(time: &WallTime) -> String {
+    let mut parts = time.parts.clone();
+    parts.sort_by_key(|&(_, ns)| std::cmp::Reverse(ns));
+    parts.retain(|&(_, ns)| ns > 0 && ns >= time.span.duration() / 20);
+    listed(parts.into_iter().take(3).map(|(part, ns)| {
+        let host = time.host.first().filter(|host| part == Part::Idle && host.ns > ns / 2);
+        let host = host.map_or(String::new(), |host| {
+            let name = host.name.as_deref().map_or(HostTime::OWN_CODE.to_owned(), quoted);
+            format!(" (mostly in {name})")
+        });
+        format!("{} {}{host}", time.percent(ns), part.label())
+    }))
+}
