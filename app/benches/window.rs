@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use eframe::egui::epaint::{ClippedShape, Shape};
 use eframe::egui::{
-    Context, Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2,
+    Context, Event, Galley, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, pos2, vec2,
 };
 use lanescope::Host;
 use lanescope_viewer::Viewer;
@@ -20,6 +20,7 @@ struct Window {
     start: Instant,
     /// When a frame first had the views' panes.
     first_picture: Option<Instant>,
+    texts: Vec<(Arc<Galley>, Rect)>,
 }
 
 impl Window {
@@ -31,6 +32,7 @@ impl Window {
             ctx,
             start: Instant::now(),
             first_picture: None,
+            texts: Vec::new(),
         }
     }
 
@@ -46,10 +48,14 @@ impl Window {
         let mut output = self.ctx.run_ui(input, |ui| self.viewer.ui(ui));
         output.textures_delta.set.clear();
         output.textures_delta.free.clear();
-        let is_title = |own: &ClippedShape| matches!(&own.shape, Shape::Text(text) if text.galley.text() == "Findings");
+        let is_title = |own: &ClippedShape| matches!(&own.shape, Shape::Text(text) if ["Findings", "Where the time went"].contains(&text.galley.text()));
         if self.first_picture.is_none() && output.shapes.iter().any(is_title) {
             self.first_picture = Some(Instant::now());
         }
+        self.texts = Vec::from_iter(output.shapes.iter().filter_map(|own| match &own.shape {
+            Shape::Text(text) => Some((text.galley.clone(), text.visual_bounding_rect())),
+            _ => None,
+        }));
         self.ctx.tessellate(output.shapes, 1.0);
         start.elapsed()
     }
@@ -84,8 +90,32 @@ impl Window {
         self.settle(vec![key(Key::Enter, Modifiers::NONE)])
     }
 
+    /// Searches for the kernel of every launch, and then sums all slices of all tracks.
+    fn search_and_sum(&mut self) {
+        self.settle(vec![key(Key::F, Modifiers::COMMAND)]);
+        tell("Search a million commands", self.settle(vec![Event::Text("add".to_owned())]));
+        println!("    {}", self.find_text(|text| text.ends_with(" matches")).0);
+        tell("Go to the next match", self.settle(vec![key(Key::Enter, Modifiers::NONE)]));
+        self.settle(vec![key(Key::Escape, Modifiers::NONE)]);
+        let all = self.find_text(|text| text == "All").1.center();
+        self.settle(vec![Event::PointerMoved(all), button(all, true), button(all, false)]);
+        let from = pos2(all.x, all.y + 50.0);
+        let to = self.find_text(|text| text.starts_with("time, in")).1.left_top();
+        self.settle(vec![Event::PointerMoved(from), button(from, true)]);
+        tell("Sum a range of a million commands", self.settle(vec![Event::PointerMoved(to)]));
+        self.settle(vec![button(to, false)]);
+        println!("    {}", self.find_text(|text| text.starts_with("Range of")).0);
+        self.settle(vec![key(Key::Escape, Modifiers::NONE)]);
+    }
+
+    /// A text of the last frame, and its place.
+    fn find_text(&self, is_wanted: impl Fn(&str) -> bool) -> (&str, Rect) {
+        let mut texts = self.texts.iter().map(|(galley, rect)| (galley.text(), *rect));
+        texts.find(|(text, _)| is_wanted(text)).expect("the window shows it")
+    }
+
     /// The 99th percentile of each kind of frame.
-    fn handle(&mut self, name: &str) {
+    fn handle(&mut self, name: &str, pans_with: PointerButton) {
         let at = |frame: usize| {
             pos2(800.0, 380.0)
                 + 220.0 * eframe::egui::Vec2::angled(frame as f32 * 0.09) * vec2(1.0, 0.7)
@@ -94,8 +124,8 @@ impl Window {
         let zoomed =
             |frame| vec![Event::Zoom(if frame < FRAMES * 3 / 5 { 1.03 } else { 1.0 / 1.03 })];
         let dragged = |frame| match frame {
-            0 => vec![Event::PointerMoved(at(0)), button(at(0), true)],
-            _ if frame + 1 == FRAMES => vec![button(at(frame), false)],
+            0 => vec![Event::PointerMoved(at(0)), press(pans_with, at(0), true)],
+            _ if frame + 1 == FRAMES => vec![press(pans_with, at(frame), false)],
             _ => moved(frame),
         };
         let stepped = |frame| {
@@ -120,12 +150,11 @@ fn key(key: Key, modifiers: Modifiers) -> Event {
 }
 
 fn button(pos: Pos2, pressed: bool) -> Event {
-    Event::PointerButton {
-        pos,
-        button: PointerButton::Primary,
-        pressed,
-        modifiers: Modifiers::NONE,
-    }
+    press(PointerButton::Primary, pos, pressed)
+}
+
+fn press(button: PointerButton, pos: Pos2, pressed: bool) -> Event {
+    Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE }
 }
 
 fn milliseconds(time: Duration) -> f64 {
@@ -155,14 +184,15 @@ fn main() {
     (0..2).for_each(|_| _ = launch.settle(vec![key(Key::Escape, Modifiers::NONE)]));
     tell("Filter the whole launch", launch.type_in(Key::F, "lane < 16"));
     (0..2).for_each(|_| _ = launch.settle(vec![key(Key::Escape, Modifiers::NONE)]));
+    program.search_and_sum();
 
     println!("\nMilliseconds for a frame at 1920 x 1080, at the 99th percentile of {FRAMES}");
     println!("{:<10}{:>8}{:>8}{:>8}{:>8}", "view", "hover", "zoom", "pan", "step");
     for view in ["overview", "grid", "banks", "memory", "warps", "dataflow"] {
         launch.type_in(Key::P, &format!("view: {view}"));
-        launch.handle(view);
+        launch.handle(view, PointerButton::Primary);
     }
-    program.handle("timeline");
+    program.handle("timeline", PointerButton::Secondary);
 
     // Two versions take turns, so that the driver has each in its cache.
     let mut live = Window::new(binary);

@@ -50,7 +50,10 @@ pub fn operators(timeline: &Timeline) -> Vec<Operator> {
     for calls in calls_by_thread(timeline) {
         let mut open = Vec::<OpenCall>::new();
         for (span, id) in calls {
-            while open.last().is_some_and(|call| call.span.end <= span.start || call.span.end < span.end) {
+            while open
+                .last()
+                .is_some_and(|call| call.span.end <= span.start || call.span.end < span.end)
+            {
                 close(&mut open, &mut rows);
             }
             let command = timeline.command(id);
@@ -113,7 +116,9 @@ fn close(open: &mut Vec<OpenCall>, rows: &mut [Row]) {
 fn calls_by_thread(timeline: &Timeline) -> Vec<Vec<(Span, CommandId)>> {
     let runs = || timeline.commands.iter().filter(|command| command.run.is_some());
     let mut shared = HashMap::default();
-    shared.extend(runs().filter(|run| run.call.is_none()).filter_map(|run| Some((run.queued?, None))));
+    shared.extend(
+        runs().filter(|run| run.call.is_none()).filter_map(|run| Some((run.queued?, None))),
+    );
     for call @ (_, span) in runs().filter_map(|run| run.call) {
         shared.entry(span.start).and_modify(|known| *known = Some(call));
     }
@@ -140,7 +145,11 @@ mod tests {
     #[test]
     fn work_counts_for_each_enclosing_name_once() {
         let mut program = TimedProgram::on("gpu");
-        program.call(Other, "linear", [0, 100]).call(Other, "mm", [10, 50]).call(Other, "mm", [15, 45]);
+        program.call(Other, "linear", [0, 100]).call(Other, "mm", [10, 50]).call(
+            Other,
+            "mm",
+            [15, 45],
+        );
         program.launch("gemm", [20, 25], [30, 330]).launch("bias", [60, 65], [330, 350]);
         program.call(Other, "view", [100, 110]).launch("loose", [110, 115], [350, 357]);
         // A graph of two kernels.
@@ -156,7 +165,11 @@ mod tests {
         }));
         assert_eq!(
             rows,
-            [("mm", 2, 1, [40, 300, 300]), ("linear", 1, 2, [100, 320, 20]), ("replay", 1, 2, [20, 7, 7])]
+            [
+                ("mm", 2, 1, [40, 300, 300]),
+                ("linear", 1, 2, [100, 320, 20]),
+                ("replay", 1, 2, [20, 7, 7])
+            ]
         );
     }
 }

@@ -58,14 +58,9 @@ impl Program {
     /// `launches` are those of the timeline's trace.
     pub fn new(timeline: &Timeline, launches: &[Arc<Launch>]) -> Self {
         let start = Instant::now();
-        let (schedule, (stretches, steps)) = rayon::join(
-            || Schedule::new(timeline, launches),
-            || {
-                let stretches = Stretches::new(timeline);
-                let steps = Steps::find(timeline, &stretches);
-                (stretches, steps)
-            },
-        );
+        let schedule = Schedule::new(timeline, launches);
+        let stretches = Stretches::new(timeline);
+        let steps = Steps::find(timeline, &stretches);
         let repeats = Repeats::new(&schedule);
         let dependencies = Dependencies::new(&schedule, &repeats.round_trips);
         let load::Loads { window, devices, processes } = load::loads(timeline);

@@ -13,8 +13,11 @@ pub fn where_time_went(timeline: &Timeline, program: &Program) -> Vec<String> {
     if time.span.duration() == 0 {
         return vec!["The timeline has nothing that took time.".to_owned()];
     }
-    let mut sentences =
-        vec![format!("{} in all (measured): {}.", duration(time.span.duration()), largest_parts(time))];
+    let mut sentences = vec![format!(
+        "{} in all (measured): {}.",
+        duration(time.span.duration()),
+        largest_parts(time)
+    )];
     sentences.extend(program.steps.as_ref().map(|steps| {
         let warm_up = duration(steps.steady.span.start);
         format!("After {warm_up} of warm-up, a step takes {}.", duration(steps.typical.duration()))

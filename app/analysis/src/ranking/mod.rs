@@ -41,7 +41,7 @@ pub struct Entry {
     pub source: Source,
     pub kind: Kind,
     /// Such as "`matmul` at matmul.cl:9". It is empty for a finding about the program.
-    pub place: String,
+    pub(crate) place: String,
     /// Over the whole program. It is estimated, and None for a finding that is not about time.
     pub(crate) saving_ns: Option<u64>,
     /// The GPU that the saving is for. None if it follows from measured times.
@@ -79,7 +79,10 @@ impl Entry {
     /// comes next.
     fn rank(&self) -> impl Ord + use<> {
         let unknown = if matches!(self.source, Source::Program(_)) { 0 } else { u64::MAX };
-        (!self.kind.is_bug(), Reverse(self.saving_ns.filter(|_| !self.kind.is_bug()).unwrap_or(unknown)))
+        (
+            !self.kind.is_bug(),
+            Reverse(self.saving_ns.filter(|_| !self.kind.is_bug()).unwrap_or(unknown)),
+        )
     }
 }
 
@@ -110,7 +113,9 @@ impl Ranking {
 
 fn first_advice(entries: &[Entry]) -> Option<String> {
     match entries.iter().filter(|entry| entry.kind.is_bug()).count() as u64 {
-        0 => entries.iter().find_map(|entry| Some(format!("{} would save {}.", entry.remedy, entry.saving()?))),
+        0 => entries
+            .iter()
+            .find_map(|entry| Some(format!("{} would save {}.", entry.remedy, entry.saving()?))),
         1 => Some("Mend its bug first.".to_owned()),
         bugs => Some(format!("Mend its {} first.", counted(bugs, "bug"))),
     }
@@ -125,7 +130,8 @@ fn uncapitalised(text: &str) -> String {
 fn of_kernels(analyses: &[Analysis], stand_ins: &StandIns) -> Vec<Entry> {
     let mut entries = Vec::<Entry>::new();
     let mut known = BTreeMap::<_, usize>::new();
-    for (launch, Analysis { launch: traced, estimate, findings, .. }) in analyses.iter().enumerate() {
+    for (launch, Analysis { launch: traced, estimate, findings, .. }) in analyses.iter().enumerate()
+    {
         let like = &stand_ins.totals[launch];
         let is_measured = is_gpu(&traced.info);
         let kernel = &traced.info.kernel;
@@ -137,9 +143,11 @@ fn of_kernels(analyses: &[Analysis], stand_ins: &StandIns) -> Vec<Entry> {
             let key = (kernel, finding.kind, finding.at);
             if let Some(&at) = known.get(&key) {
                 let entry = &mut entries[at];
-                let is_other_launch = !matches!(entry.source, Source::Kernel { launch: own, .. } if own == launch);
+                let is_other_launch =
+                    !matches!(entry.source, Source::Kernel { launch: own, .. } if own == launch);
                 if is_other_launch {
-                    entry.saving_ns = entry.saving_ns.into_iter().chain(saving_ns).reduce(u64::saturating_add);
+                    entry.saving_ns =
+                        entry.saving_ns.into_iter().chain(saving_ns).reduce(u64::saturating_add);
                     entry.launches += like.launches;
                 }
                 continue;
@@ -175,16 +183,23 @@ fn program_saving(
     let gpu = estimate.gpu();
     let estimated = match finding.kind {
         Kind::Fusable => Some(
-            1e3 * gpu.launch_us * saving.launches as f64 + 1e9 * saving.bytes as f64 / gpu.peak_bandwidth(),
+            1e3 * gpu.launch_us * saving.launches as f64
+                + 1e9 * saving.bytes as f64 / gpu.peak_bandwidth(),
         ),
         Kind::NeedlessWait | Kind::Imbalance => {
             let commands = finding.commands.iter().map(|&id| timeline.command(id));
-            let times = commands.filter(|own| own.kind == CommandKind::Launch).filter_map(|launch| {
-                let (index, size) = stand_ins.of(launch)?;
-                let analysis = Some(&analyses[index]).filter(|own| !is_gpu(&own.launch.info))?;
-                Some([size * analysis.estimate.as_ref()?.time_ns as f64, launch.run?.duration() as f64])
-            });
-            let [on_gpu, on_cpu] = times.fold([0.0; 2], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
+            let times =
+                commands.filter(|own| own.kind == CommandKind::Launch).filter_map(|launch| {
+                    let (index, size) = stand_ins.of(launch)?;
+                    let analysis =
+                        Some(&analyses[index]).filter(|own| !is_gpu(&own.launch.info))?;
+                    Some([
+                        size * analysis.estimate.as_ref()?.time_ns as f64,
+                        launch.run?.duration() as f64,
+                    ])
+                });
+            let [on_gpu, on_cpu] =
+                times.fold([0.0; 2], |sum, own| [sum[0] + own[0], sum[1] + own[1]]);
             (on_cpu > 0.0).then(|| saving.ns as f64 * on_gpu / on_cpu)
         }
         _ => None,

@@ -26,8 +26,8 @@ pub struct Steps {
     pub(crate) launches: u64,
     /// The first step, and the slow ones that follow it.
     pub(crate) warm_up_steps: u64,
-    /// The other steps, in order. There is at least one.
-    pub steady_steps: Vec<Span>,
+    /// The others. There is at least one.
+    pub(crate) steady_steps: u64,
     /// The durations of the steady steps: the least, the 10th percentile, the median, the 90th
     /// percentile and the most.
     pub(crate) spread_ns: [u64; 5],
@@ -47,7 +47,8 @@ impl Steps {
         });
         let ends = Vec::from_iter(ends);
         // Nothing marks where the first step begins, and it pays for whatever is done once.
-        let span = |step: &Range<usize>| Span { start: ends[step.start - 1], end: ends[step.end - 1] };
+        let span =
+            |step: &Range<usize>| Span { start: ends[step.start - 1], end: ends[step.end - 1] };
         let mut steps = Vec::from_iter(repeats[1..].iter().map(span));
         let later = by_duration(&steps[steps.len() / 2..]);
         let limit = SLOW * later[(later.len() - 1) / 2].duration() as f64;
@@ -61,17 +62,19 @@ impl Steps {
             spread_ns: [0, 10, 50, 90, 100].map(|percent| at(percent).duration()),
             typical: at(50),
             steady: WallTime::new(stretches, steps[0].hull(steps[steps.len() - 1])),
-            steady_steps: steps,
+            steady_steps: steps.len() as u64,
         })
     }
 
     /// The step, the warm-up and the spread, as sentences.
     pub fn describe(&self) -> String {
-        let steady = self.steady_steps.len() as u64;
+        let steady = self.steady_steps;
         let [least, low, median, high, most] = self.spread_ns.map(duration);
         let times = match steady {
             1 => format!("The one step after it takes {median}"),
-            2..20 => format!("After it, a step takes {median} at the median, from {least} to {most}"),
+            2..20 => {
+                format!("After it, a step takes {median} at the median, from {least} to {most}")
+            }
             _ => format!(
                 "After it, a step takes {median} at the median, four in five from {low} to {high}, \
                  and the longest {most}"
@@ -103,7 +106,8 @@ fn of_busiest_device(timeline: &Timeline) -> Vec<(u64, Span)> {
         all.filter_map(|launch| Some((timeline.track(launch.queue?).device, launch, launch.run?)))
     };
     let mut busy = HashMap::<_, u128>::default();
-    launches().for_each(|(own, _, run)| *busy.entry(own).or_default() += u128::from(run.duration()));
+    launches()
+        .for_each(|(own, _, run)| *busy.entry(own).or_default() += u128::from(run.duration()));
     let busiest = busy.into_iter().max_by_key(|&(device, ns)| (ns, Reverse(device)));
     let own = launches().filter(|&(own, ..)| busiest.is_some_and(|(device, _)| device == own));
     own.map(|(_, launch, run)| (FixedState::default().hash_one(&launch.name), run)).collect()
@@ -128,7 +132,8 @@ fn repeats(names: &[u64]) -> Option<Vec<Range<usize>>> {
             break;
         }
         let tried = places.values().filter_map(|places| alike(&sums, places, stride));
-        let winner = tried.max_by_key(|steps| (covered(steps), steps.len(), Reverse(steps[0].start)));
+        let winner =
+            tried.max_by_key(|steps| (covered(steps), steps.len(), Reverse(steps[0].start)));
         best = winner.filter(|steps| covered(steps) > to_beat).unwrap_or(best);
     }
     // A few launches that come twice are no loop.
@@ -186,7 +191,7 @@ mod tests {
             ("", None),
         ] {
             let found = steps(letters, |_| 10);
-            let found = found.map(|own| (own.launches, own.warm_up_steps + own.steady_steps.len() as u64));
+            let found = found.map(|own| (own.launches, own.warm_up_steps + own.steady_steps));
             assert_eq!(found, expected, "{letters}");
         }
     }

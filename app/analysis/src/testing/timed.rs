@@ -32,7 +32,13 @@ impl TimedProgram {
         self
     }
 
-    pub fn work(&mut self, kind: CommandKind, name: &str, call: [u64; 2], run: [u64; 2]) -> &mut Self {
+    pub fn work(
+        &mut self,
+        kind: CommandKind,
+        name: &str,
+        call: [u64; 2],
+        run: [u64; 2],
+    ) -> &mut Self {
         let command = self.call(kind, name, call).timeline.commands.last_mut().unwrap();
         command.queue = Some(TrackId(1));
         command.run = Some(span(run));

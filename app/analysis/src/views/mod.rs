@@ -1,6 +1,7 @@
 //! The numbers behind each view.
 
 mod banks;
+mod counters;
 mod dataflow;
 mod defaults;
 mod element;
@@ -19,6 +20,7 @@ mod tasks;
 mod trail;
 
 pub use banks::SiteBanks;
+pub use counters::counter_columns;
 pub use dataflow::{Band, Cone, Dataflow, Edge, Interval, Link, Node, Tie};
 pub use defaults::{costliest_request, longest_traced_launch, most_useful_measure, worst_launch};
 pub use element::Element;

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{CommandId, CommandKind, Span, Tracing, TrackId};
 
+use super::counters::value_range;
 use crate::report::{KernelRow, kernels};
 
 /// Bars that overlap more deeply than this share a track's last row.
@@ -66,6 +67,10 @@ pub struct Schedule {
     /// The launches that were chosen to be traced, whether or not they could be.
     pub chosen: Vec<CommandId>,
     pub kinds: BTreeSet<CommandKind>,
+    /// Whether any launch has its call on the host.
+    pub has_launch_calls: bool,
+    /// By counter: its least and greatest value, with 0 between them.
+    pub counter_ranges: Vec<[f64; 2]>,
     /// By command: the rows of its call and of its run.
     places: Vec<[u32; 2]>,
 }
@@ -116,6 +121,9 @@ impl Schedule {
                 .map(|(id, _)| id)
                 .collect(),
             kinds: timeline.commands.iter().map(|command| command.kind).collect(),
+            has_launch_calls: commands()
+                .any(|(_, own)| own.kind == CommandKind::Launch && own.call.is_some()),
+            counter_ranges: timeline.counters.iter().map(value_range).collect(),
             places,
         }
     }

@@ -126,7 +126,8 @@ impl Slices {
                 });
             }
             let sum = &mut sums[*row as usize];
-            let ns = slice.span.end.min(range.end).saturating_sub(slice.span.start.max(range.start));
+            let ns =
+                slice.span.end.min(range.end).saturating_sub(slice.span.start.max(range.start));
             sum.count += 1;
             sum.total_ns = sum.total_ns.saturating_add(ns);
             if ns > sum.longest_ns {
@@ -166,7 +167,10 @@ mod tests {
     fn a_range_sums_what_lies_within_it() {
         let sums = |tracks: &[TrackId]| {
             let sums = slices().sums(Span { start: 30_000, end: 60_000 }, tracks);
-            Vec::from_iter(sums.iter().map(|sum| format!("{} {} {}", sum.name, sum.count, sum.total_ns / 1000)))
+            Vec::from_iter(
+                sums.iter()
+                    .map(|sum| format!("{} {} {}", sum.name, sum.count, sum.total_ns / 1000)),
+            )
         };
         assert_eq!(sums(&[TrackId(1)]), ["ampere_sgemm_tn 2 25", "relu 1 5"]);
         assert_eq!(

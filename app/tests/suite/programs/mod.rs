@@ -2,7 +2,9 @@
 
 mod arithmetic;
 mod examples;
+mod ranking;
 mod schedules;
+pub mod wall_time;
 
 use serde_json::Value;
 

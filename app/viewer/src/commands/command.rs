@@ -126,7 +126,7 @@ impl Command {
             Self::Step(StepSize::Whole, false) => ("First step", PLAIN, Key::Home),
             Self::Go(true) => ("Forward", Modifiers::ALT, Key::ArrowRight),
             Self::Go(false) => ("Back", Modifiers::ALT, Key::ArrowLeft),
-            Self::Filter => ("Filter…", COMMAND, Key::F),
+            Self::Filter => ("Filter, or search the timeline…", COMMAND, Key::F),
             Self::ClearSelection => ("Clear the selection", PLAIN, Key::Escape),
             Self::Palette => ("Find a command…", COMMAND, Key::P),
             Self::Help => ("Help on this view", PLAIN, Key::F1),
@@ -152,11 +152,11 @@ impl Command {
         use Command::*;
         match self {
             Open | OpenModel | RecordAgain | Close | Quit | SwitchTheme | Palette | Help => true,
-            OpenBeside | Export | CopyPicture | SaveTable | ResetLayout | Step(..)
+            OpenBeside | Export | CopyPicture | SaveTable | ResetLayout | Step(..) | Filter
             | ClearSelection => !workspace.is_empty(),
             Show(view) => workspace.has(view),
             Extract => workspace.extractable().is_some(),
-            Difference | SidePanes | Play | Go(_) | Filter => {
+            Difference | SidePanes | Play | Go(_) => {
                 !workspace.slots.is_empty() && !workspace.shows_programs()
             }
         }

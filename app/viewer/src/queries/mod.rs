@@ -8,4 +8,4 @@ mod launch;
 mod program;
 
 pub use launch::filtered_group;
-pub use program::ProgramAnalysis;
+pub use program::{ProgramAnalysis, RankedFindings};

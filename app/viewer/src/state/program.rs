@@ -1,7 +1,9 @@
 //! One program's timeline, with its selection and its cached queries.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
+use lanescope_analysis::ranking::Source;
+use lanescope_analysis::views::Slices;
 use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{CommandId, CommandKind, Span, Tracing};
 
@@ -13,11 +15,13 @@ pub struct Program {
     pub opened: Opened,
     pub timeline: Arc<Timeline>,
     pub selected: Option<CommandId>,
-    /// The selected finding, as an index into the findings followed by the notes.
-    pub finding: Option<usize>,
+    /// The selected finding. The program's notes are numbered after its findings.
+    pub finding: Option<Source>,
     /// True until its worst finding has been selected.
     pub is_opening: bool,
     pub queries: Queries,
+    /// Made by whatever needs it first: a query, or the command palette.
+    pub slices: Arc<OnceLock<Slices>>,
 }
 
 impl Program {
@@ -43,6 +47,7 @@ impl Program {
                 finding: None,
                 is_opening: true,
                 queries: Queries::default(),
+                slices: Arc::default(),
             });
             if known.is_none_or(|known| known.opened.chosen != opened.chosen) {
                 program.selected = opened.chosen.and_then(|launch| program.command_of(launch));
@@ -58,6 +63,10 @@ impl Program {
         let launches =
             self.timeline.commands.iter().filter(|command| command.kind == CommandKind::Launch);
         launches.filter_map(|command| command.run).reduce(Span::hull)
+    }
+
+    pub fn slices(&self) -> &Slices {
+        self.slices.get_or_init(|| Slices::new(&self.timeline))
     }
 
     pub fn command_of(&self, launch: usize) -> Option<CommandId> {

@@ -14,6 +14,7 @@ use crate::state::{Choice, FilterText, Layout};
 use crate::theme::Theme;
 use crate::view_kit::ViewAction;
 use crate::view_list::View;
+use crate::views::timeline::search_id;
 
 impl Viewer {
     pub(super) fn act(&mut self, action: Action) {
@@ -64,8 +65,11 @@ impl Viewer {
             ViewAction::Model(model) => workspace.set_model(model),
             ViewAction::Show(launches) => self.show(launches),
             ViewAction::SelectCommand { side, command } => workspace.select_command(side, command),
-            ViewAction::SelectProgramFinding { side, index } => {
-                workspace.select_program_finding(&self.runner, side, index)
+            ViewAction::SelectProgramFinding { side, source } => {
+                workspace.select_program_finding(&self.runner, side, source)
+            }
+            ViewAction::FindCommand { side, name } => {
+                workspace.find_command(&self.runner, side, &name)
             }
             ViewAction::OpenLaunch => self.act(Action::Run(Command::Show(View::Overview))),
             ViewAction::ExtractLaunch => self.act(Action::Run(Command::Extract)),
@@ -127,11 +131,12 @@ impl Viewer {
                 workspace.step(&self.runner, stride, forward);
             }
             Command::Go(forward) => workspace.go(forward),
+            Command::Filter if in_timeline => {
+                ctx.memory_mut(|memory| memory.request_focus(search_id()))
+            }
             Command::Filter => ctx.memory_mut(|memory| memory.request_focus(filter_id())),
             Command::ClearSelection if self.notice.is_some() => self.notice = None,
-            Command::ClearSelection if in_timeline => {
-                workspace.select_command(workspace.active_program, None)
-            }
+            Command::ClearSelection if in_timeline => workspace.clear_timeline(),
             Command::ClearSelection => workspace.clear(),
             Command::Palette => {
                 self.dialog = Some(Dialog::Palette { typed: String::new(), row: 0 })

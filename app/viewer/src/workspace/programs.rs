@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use lanescope_analysis::ranking::Source;
 use lanescope_analysis::views::worst_launch;
 use lanescope_trace::timeline::CommandId;
 
@@ -9,6 +10,7 @@ use super::Workspace;
 use crate::background::QueryRunner;
 use crate::opened::Opened;
 use crate::state::Program;
+use crate::view_list::View;
 use crate::views::timeline::{TimeRange, TimelineState};
 
 impl Workspace {
@@ -19,7 +21,10 @@ impl Workspace {
         program.selected = command;
         program.is_opening = false;
         self.active_program = side;
-        program.finding = program.finding.filter(|_| command.is_some());
+        // A kernel's finding belongs to one command, and one about the program to many.
+        program
+            .finding
+            .take_if(|source| command.is_none() || matches!(source, Source::Kernel { .. }));
         let Some(chosen) = command.and_then(|command| program.launch_of(command)) else { return };
         let launch = program.opened.launches[chosen].clone();
         if self.slots.iter().any(|slot| Arc::ptr_eq(slot.launch(), &launch)) {
@@ -34,37 +39,60 @@ impl Workspace {
         self.replace(sides.collect());
     }
 
-    /// Selects a finding about a program's schedule, and zooms to its first occurrence.
-    pub fn select_program_finding(&mut self, runner: &QueryRunner, side: usize, index: usize) {
+    /// Selects a finding, and zooms to its example, or to the launch that has it.
+    pub fn select_program_finding(&mut self, runner: &QueryRunner, side: usize, source: Source) {
         let program = &mut self.programs[side];
         let runner = &runner.blocking();
         let (Some(analysis), Some(schedule)) = (program.analysis(runner), program.schedule(runner))
         else {
             return;
         };
-        let Some(finding) = analysis.findings().nth(index) else { return };
-        let spans = finding
-            .example
-            .iter()
-            .filter_map(|&id| Some(schedule.main_bar(&program.timeline, id)?.1));
+        let example = match source {
+            Source::Program(index) => analysis.findings().nth(index).map(|own| own.example.clone()),
+            Source::Kernel { launch, .. } => program.command_of(launch).map(|id| vec![id]),
+            _ => None,
+        };
+        let Some(example) = example else { return };
+        let spans =
+            example.iter().filter_map(|&id| Some(schedule.main_bar(&program.timeline, id)?.1));
         *self.state.view::<TimelineState>().time_range(side) = TimeRange::around(spans, 0.4);
-        self.select_command(side, finding.example.last().copied());
-        self.programs[side].finding = Some(index);
+        self.select_command(side, example.last().copied());
+        self.programs[side].finding = Some(source);
     }
 
-    /// Once it is known, selects the worst finding of the first program's schedule, or else of its
-    /// launches.
+    /// Shows the timeline with a search for this name, and selects its first command.
+    pub fn find_command(&mut self, runner: &QueryRunner, side: usize, name: &str) {
+        self.set_view(View::Timeline);
+        let program = &mut self.programs[side];
+        let state = self.state.view::<TimelineState>();
+        state.search = format!("\"{name}\"");
+        let first = program.slices().search(&state.search).commands.first().map(|&(_, id)| id);
+        let schedule = program.schedule(&runner.blocking());
+        let bar = schedule.zip(first).and_then(|(own, id)| own.main_bar(&program.timeline, id));
+        bar.into_iter().for_each(|(_, span)| state.time_range(side).focus(span));
+        self.select_command(side, first);
+    }
+
+    /// Drops the search, the dragged range and the selection.
+    pub fn clear_timeline(&mut self) {
+        self.state.view::<TimelineState>().clear();
+        self.select_command(self.active_program, None);
+    }
+
+    /// Once it is known, selects the finding that ranks first. Without one, or with two programs, it
+    /// selects the launch that matters most.
     pub(super) fn open_program(&mut self, runner: &QueryRunner) {
         let is_alone = self.programs.len() == 1;
         let [program @ Program { is_opening: true, .. }, ..] = &mut self.programs[..] else {
             return;
         };
         let Some(analysis) = program.analysis(runner) else { return };
-        if is_alone && !analysis.program.findings.is_empty() {
-            return self.select_program_finding(runner, 0, 0);
-        }
         let Some(findings) = program.findings(runner, &self.model) else { return };
-        let worst = worst_launch(&findings, 0..findings.len());
+        if let Some(first) = findings.ranking.entries.first().filter(|_| is_alone) {
+            program.is_opening = false;
+            return self.select_program_finding(runner, 0, first.source);
+        }
+        let worst = worst_launch(&findings.of_launches, 0..findings.of_launches.len());
         let command = worst.and_then(|launch| program.command_of(launch));
         let longest = analysis
             .program

@@ -117,15 +117,21 @@ fn host_bound(search: &ProgramSearch) -> Option<FoundInProgram> {
 impl Facts for HostBound {
     fn wording(&self) -> Wording {
         let when = if self.is_steady { "In the steady state" } else { "Between its launches" };
-        let mut cause =
-            format!("{when}, the device runs out of work and waits for the host {}.", times(self.waits));
+        let mut cause = format!(
+            "{when}, the device runs out of work and waits for the host {}.",
+            times(self.waits)
+        );
         if !self.host.is_empty() {
             let host = self.host.iter().map(|(name, ns)| format!("{name} ({})", duration(*ns)));
             cause += &format!(" The host is then in {}.", listed(host));
         }
         let advice = match self.is_synchronising {
-            true => "Wait for the device less often: enqueue more work before each wait or blocking call.",
-            false => "Enqueue the next work before the host does this, or move it out of the loop or to another thread.",
+            true => {
+                "Wait for the device less often: enqueue more work before each wait or blocking call."
+            }
+            false => {
+                "Enqueue the next work before the host does this, or move it out of the loop or to another thread."
+            }
         };
         Wording {
             cause,

@@ -44,6 +44,7 @@ const MANUAL: ManualEntry = ManualEntry {
 };
 
 const FEWEST: usize = 100;
+const EXAMPLES: usize = 8;
 const LONGEST_NS: u64 = 50_000;
 
 #[derive(Debug)]
@@ -62,7 +63,8 @@ fn find(search: &ProgramSearch) -> Vec<FoundInProgram> {
     let Some(span) = stretches.launches() else { return Vec::new() };
     let mut short = stretches.delays(Part::LaunchOverhead, span);
     short.retain(|delay| {
-        schedule.is_launch(delay.command) && schedule.duration(delay.command) < delay.ns.min(LONGEST_NS)
+        schedule.is_launch(delay.command)
+            && schedule.duration(delay.command) < delay.ns.min(LONGEST_NS)
     });
     if short.len() < FEWEST {
         return Vec::new();
@@ -90,7 +92,10 @@ fn find(search: &ProgramSearch) -> Vec<FoundInProgram> {
         saving_ns,
     };
     let saving = Saving { ns: saving_ns, ..Saving::default() };
-    vec![FoundInProgram::new(facts, CommandSets::new(commands.chunks(1)), saving)]
+    // It takes a few of them to show the gaps.
+    let example = commands[..EXAMPLES].to_vec();
+    let occurrences = CommandSets { example, ..CommandSets::new(commands.chunks(1)) };
+    vec![FoundInProgram::new(facts, occurrences, saving)]
 }
 
 fn median(mut values: Vec<u64>) -> u64 {

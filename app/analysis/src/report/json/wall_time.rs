@@ -57,7 +57,7 @@ pub struct Steps<'a> {
     warm_up_steps: u64,
     /// From the program's start to the first steady step.
     warm_up_ns: u64,
-    steady_steps: usize,
+    steady_steps: u64,
     min_ns: u64,
     /// The 10th percentile.
     p10_ns: u64,
@@ -76,7 +76,7 @@ impl<'a> Steps<'a> {
             launches: steps.launches,
             warm_up_steps: steps.warm_up_steps,
             warm_up_ns: steps.steady.span.start,
-            steady_steps: steps.steady_steps.len(),
+            steady_steps: steps.steady_steps,
             min_ns,
             p10_ns,
             median_ns,
@@ -103,7 +103,8 @@ pub struct Operator {
 
 impl Operator {
     pub fn new(operator: &program::Operator) -> Self {
-        let program::Operator { calls, host_ns, commands, device_ns, own_device_ns, .. } = *operator;
+        let program::Operator { calls, host_ns, commands, device_ns, own_device_ns, .. } =
+            *operator;
         Self { name: operator.name.to_string(), calls, host_ns, commands, device_ns, own_device_ns }
     }
 }

@@ -55,7 +55,9 @@ fn ranked(out: &mut Terminal, entries: &[Entry]) {
     }
     let rows = entries.iter().take(MOST_ROWS).map(|entry| {
         let place = if entry.place.is_empty() { "the program" } else { &entry.place };
-        let basis = entry.gpu().map_or("from measured times".to_owned(), |gpu| format!("for {}", gpu.with_article()));
+        let basis = entry
+            .gpu()
+            .map_or("from measured times".to_owned(), |gpu| format!("for {}", gpu.with_article()));
         let [saving, basis] = match entry.saving_ns {
             _ if entry.kind.is_bug() => ["a bug".to_owned(), String::new()],
             Some(ns) => [about(ns), basis],

@@ -8,14 +8,14 @@ use lanescope_analysis::compare::{Mapping, ProgramComparison};
 use lanescope_analysis::words::{count, duration};
 use lanescope_trace::timeline::CommandKind;
 
-use super::findings::stacked_bar;
+use super::stacked_bar::stacked_bar;
 use super::state::TimelineState;
 use crate::background::ByAddress;
 use crate::state::Program;
 use crate::theme::{self, BODY, GAP, Palette};
 use crate::view_kit::Scene;
 use crate::widgets::pane::{LETTERS, badge};
-use crate::widgets::table::{Column, Row, Table};
+use crate::widgets::table::{Column, Row, SortKey, Sorting, Table};
 use crate::widgets::text::{self, paragraph};
 
 pub type Compared = Arc<Result<ProgramComparison, String>>;
@@ -72,7 +72,7 @@ pub fn rules_field(ui: &mut Ui, draft: &mut String) -> bool {
         .font(theme::code(BODY))
         .background_color(Palette::of(ui).absent)
         .hint_text("Count as one: a,b*=fused")
-        .desired_width(ui.available_width().min(340.0));
+        .desired_width((ui.available_width() - 2.0 * GAP).min(340.0));
     let response = ui.add(field);
     response.widget_info(|| WidgetInfo::labeled(Role::TextInput, true, "Kernel mapping"));
     response
@@ -88,11 +88,12 @@ pub fn kernels(
     ui: &mut Ui,
     comparison: &ProgramComparison,
     active: usize,
+    sorting: &mut Sorting,
 ) -> Option<(usize, Arc<str>)> {
     const COLUMNS: [Column; 5] = [
-        Column::number("Time in A", 76.0),
-        Column::number("Time in B", 76.0),
-        Column::number("Change", 140.0),
+        Column::number("Time in A", 82.0),
+        Column::number("Time in B", 82.0),
+        Column::number("Change", 150.0),
         Column::number("Launches", 104.0),
         Column::words("Made of", 260.0),
     ];
@@ -131,8 +132,23 @@ pub fn kernels(
             .collect();
         Row { name: pair.name.clone(), cells, bars, is_selected: false }
     };
-    let pair =
-        &pairs[Table { title: "Kernel", columns: &COLUMNS, rows: pairs.len() }.show(ui, row)?];
+    let key = |index: usize, column: &str| {
+        let pair = &pairs[index];
+        let [a, b] = pair.total_ns;
+        match column {
+            "Time in A" => a.into(),
+            "Time in B" => b.into(),
+            "Change" => SortKey::Number(i128::from(b) - i128::from(a)),
+            "Launches" => pair.count[0].max(pair.count[1]).into(),
+            "Made of" => {
+                let mut members = pair.members.iter().flatten().map(|member| &**member);
+                members.find(|member| *member != pair.name).unwrap_or_default().into()
+            }
+            _ => SortKey::from(&*pair.name),
+        }
+    };
+    let table = Table { title: "Kernel", columns: &COLUMNS, rows: pairs.len() };
+    let pair = &pairs[table.show_sorted(ui, sorting, key, row)?];
     [active, 1 - active]
         .into_iter()
         .find_map(|side| Some((side, pair.members[side].first()?.clone())))

@@ -2,25 +2,30 @@
 
 use std::collections::BTreeSet;
 
-use eframe::egui::{ScrollArea, Ui};
+use eframe::egui::{Align, Label, Layout, RichText, ScrollArea, Ui, vec2};
 use lanescope_analysis::Finding;
 use lanescope_analysis::program::{Effect, Evidence};
 use lanescope_analysis::words::{bytes, duration};
-use lanescope_trace::timeline::{CommandId, CommandKind, Tracing};
+use lanescope_trace::timeline::{Arguments, CommandId, CommandKind, Tracing};
 use lanescope_trace::{Launch, Timeline};
 
-use crate::queries::ProgramAnalysis;
+use crate::queries::{ProgramAnalysis, RankedFindings};
 use crate::state::Program;
-use crate::theme::Palette;
+use crate::theme::{self, BODY, GAP, Palette};
 use crate::view_kit::ViewAction;
 use crate::view_kit::card::{Detail, card, mark};
-use crate::widgets::text::{capitalised, first_of, paragraph};
+use crate::widgets::text::{capitalised, first_of, paragraph, section, shortened, styled};
+
+/// A C++ kernel's name can fill the pane.
+const LONGEST_NAME: usize = 110;
+const MAX_ARGUMENTS: usize = 500;
 
 /// Lines of text with a command's name, times and size.
 pub fn summary(timeline: &Timeline, id: CommandId) -> Vec<String> {
     let command = timeline.command(id);
     let detail = command.detail.as_ref().map_or(String::new(), |detail| format!(": {detail}"));
-    let mut lines = vec![format!("`{}`{detail}", command.name.replace('`', "'"))];
+    let mut lines =
+        vec![format!("`{}`{detail}", shortened(&command.name, LONGEST_NAME).replace('`', "'"))];
     if let Some((queue, run)) = command.queue.zip(command.run) {
         let delay = command.queued.map_or(String::new(), |queued| {
             format!(", {} after it was queued", duration(run.start.saturating_sub(queued)))
@@ -32,8 +37,11 @@ pub fn summary(timeline: &Timeline, id: CommandId) -> Vec<String> {
         ));
     }
     if let Some((thread, call)) = command.call {
-        let verb =
-            if command.blocking || command.kind == CommandKind::Wait { "Blocked" } else { "Took" };
+        let verb = match command.blocking || command.kind == CommandKind::Wait {
+            true => "Blocked",
+            false if command.run.is_some() => "Its call took",
+            false => "Took",
+        };
         lines.push(format!(
             "{verb} {} on {}, at {}",
             duration(call.duration()),
@@ -83,12 +91,11 @@ fn named(timeline: &Timeline, ids: impl Iterator<Item = CommandId>) -> Option<St
     (!names.is_empty()).then(|| names.into_iter().take(8).collect::<Vec<_>>().join(", ") + more)
 }
 
-/// `findings` is indexed by launch.
 pub fn show(
     ui: &mut Ui,
     program: &Program,
     analysis: Option<&ProgramAnalysis>,
-    findings: Option<&Vec<Vec<Finding>>>,
+    findings: Option<&RankedFindings>,
     has_controls: bool,
 ) -> Option<ViewAction> {
     let palette = Palette::of(ui);
@@ -97,19 +104,56 @@ pub fn show(
         let Some(id) = program.selected else {
             return drop(paragraph(ui, "No command is selected.", palette.weak));
         };
+        let command = program.timeline.command(id);
         for (index, line) in summary(&program.timeline, id).iter().enumerate() {
-            paragraph(ui, line, if index == 0 { palette.text } else { palette.weak });
+            let response =
+                paragraph(ui, line, if index == 0 { palette.text } else { palette.weak });
+            if index == 0 && command.name.len() > LONGEST_NAME {
+                response.on_hover_text(&*command.name);
+            }
         }
         match program.launch_of(id) {
             Some(index) => {
-                let found = findings.map_or(&[][..], |findings| &findings[index]);
+                let found = findings.map_or(&[][..], |findings| &findings.of_launches[index]);
                 action = traced(ui, &program.opened.launches[index], found, has_controls);
             }
             None => untraced(ui, &program.timeline, id),
         }
         show_dependencies(ui, &program.timeline, analysis, id);
+        show_arguments(ui, &command.arguments);
     });
     action
+}
+
+/// What the profiler wrote beside the slice. A text that is cut short has a tooltip.
+fn show_arguments(ui: &mut Ui, arguments: &Arguments) {
+    if arguments.is_empty() {
+        return;
+    }
+    let palette = Palette::of(ui);
+    section(ui, "Arguments");
+    ui.spacing_mut().item_spacing = vec2(GAP, 0.0);
+    ui.spacing_mut().interact_size.y = 16.0;
+    let width = (ui.available_width() * 0.5).min(200.0);
+    first_of(ui, arguments.iter(), MAX_ARGUMENTS, "argument", |ui, (name, value)| {
+        ui.horizontal(|ui| {
+            ui.allocate_ui_with_layout(
+                vec2(width, 16.0),
+                Layout::left_to_right(Align::Center),
+                |ui| {
+                    ui.set_min_width(width);
+                    let name =
+                        RichText::new(name).font(theme::text(BODY - 1.0)).color(palette.weak);
+                    ui.add(Label::new(name).truncate());
+                },
+            );
+            ui.add(
+                Label::new(styled(value, theme::code(BODY), palette.text))
+                    .truncate()
+                    .selectable(true),
+            );
+        });
+    });
 }
 
 fn traced(

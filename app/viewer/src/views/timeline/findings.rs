@@ -1,12 +1,14 @@
-//! What is wrong with a program's schedule and its kernels, and how busy its devices were.
+//! What is wrong with a program and its kernels, and how busy each of several devices was.
 
-use eframe::egui::accesskit::Role;
-use eframe::egui::{Color32, Rect, Sense, Ui, WidgetInfo, vec2};
-use lanescope_analysis::program::Load;
+use eframe::egui::Ui;
+use lanescope_analysis::program::{Finding, Load};
+use lanescope_analysis::ranking::{Entry, Source};
 use lanescope_analysis::words::{counted, duration};
 use lanescope_trace::timeline::CommandKind;
 
-use crate::queries::ProgramAnalysis;
+use super::stacked_bar::stacked_bar;
+use crate::queries::{ProgramAnalysis, RankedFindings};
+use crate::state::Program;
 use crate::theme::{GAP, Palette};
 use crate::view_kit::card::{Card, Detail, mark};
 use crate::view_kit::{Scene, ViewAction};
@@ -18,72 +20,106 @@ const MAX_LISTED: usize = 64;
 pub fn list(ui: &mut Ui, scene: &mut Scene, side: usize) -> Option<ViewAction> {
     let palette = Palette::of(ui);
     let program = &mut scene.programs[side];
-    let mut action = None;
-    let Some(analysis) = program.analysis(scene.runner) else {
+    let ranked = program.findings(scene.runner, scene.model);
+    let Some((analysis, ranked)) = program.analysis(scene.runner).zip(ranked) else {
         paragraph(ui, "Analysing the program…", palette.weak);
         return None;
     };
-    let found = analysis.program.findings.len();
-    if found == 0 {
+    let entries = &ranked.ranking.entries;
+    let notes = &analysis.program.notes;
+    let mut clicked = None;
+    if entries.is_empty() {
         paragraph(ui, "✓ No findings in the schedule.", palette.good);
     }
-    for (index, finding) in analysis.findings().enumerate().take(MAX_LISTED) {
-        if index == found {
-            section(ui, "Small or uncertain");
-        }
-        let (tone, detail) = if index < found {
-            (mark(palette, finding.kind), Detail::Cost)
-        } else {
-            (("◆", palette.faint), Detail::None)
+    for entry in entries.iter().take(MAX_LISTED) {
+        let Some(mut card) = card_of(program, &analysis, &ranked, entry) else { continue };
+        let is_selected = program.finding == Some(entry.source);
+        let saving = entry.describe_saving().filter(|_| !entry.kind.is_bug());
+        card.cost = match saving {
+            Some(saving) if is_selected => format!("{} {saving}", card.cost),
+            None if is_selected => card.cost,
+            _ => saving.unwrap_or_else(|| card.cause.to_owned()),
         };
-        let place = finding
-            .example
-            .last()
-            .map_or(String::new(), |&id| program.timeline.command(id).name.to_string());
-        let card = Card {
-            kind: finding.kind,
-            place,
-            cause: &finding.cause,
-            cost: if program.finding == Some(index) { &finding.cost } else { &finding.cause }
-                .clone(),
-            advice: finding.advice.as_deref(),
-        };
-        if card.show(
-            ui,
-            "Finding",
-            tone,
-            if program.finding == Some(index) { Detail::All } else { detail },
-        ) {
-            action = Some(ViewAction::SelectProgramFinding { side, index });
+        let detail = if is_selected { Detail::All } else { Detail::Cost };
+        if card.show(ui, "Finding", mark(palette, entry.kind), detail) {
+            clicked = Some(entry.source);
         }
     }
-    let unlisted = analysis.findings().count().saturating_sub(MAX_LISTED) as u64;
+    if !notes.is_empty() {
+        section(ui, "Small or uncertain");
+    }
+    for (index, note) in (analysis.program.findings.len()..).zip(notes).take(MAX_LISTED) {
+        let source = Source::Program(index);
+        let detail = if program.finding == Some(source) { Detail::All } else { Detail::None };
+        if program_card(program, note).show(ui, "Finding", ("◆", palette.faint), detail) {
+            clicked = Some(source);
+        }
+    }
+    let unlisted =
+        entries.len().saturating_sub(MAX_LISTED) + notes.len().saturating_sub(MAX_LISTED);
     if unlisted > 0 {
-        paragraph(
-            ui,
-            &format!("`report --json` has {} more.", counted(unlisted, "finding")),
-            palette.weak,
-        );
+        let more = counted(unlisted as u64, "more finding");
+        paragraph(ui, &format!("`report --json` has {more}."), palette.weak);
     }
     loads(ui, &analysis);
     let caveats = program.timeline.notes.iter().chain(&analysis.program.caveats);
-    ui.add_space(GAP);
+    ui.add_space(GAP / 2.0);
     text::first_of(ui, caveats, MAX_LISTED, "note", |ui, caveat| {
         paragraph(ui, caveat, palette.weak);
     });
-    action
+    clicked.map(|source| ViewAction::SelectProgramFinding { side, source })
 }
 
+fn card_of<'a>(
+    program: &Program,
+    analysis: &'a ProgramAnalysis,
+    ranked: &'a RankedFindings,
+    entry: &Entry,
+) -> Option<Card<'a>> {
+    match entry.source {
+        Source::Program(index) => Some(program_card(program, &analysis.program.findings[index])),
+        Source::Kernel { launch, finding } => {
+            let finding = &ranked.of_launches[launch][finding];
+            let traced = &program.opened.launches[launch];
+            let is_of_sample = traced.is_sampled() && finding.counts_the_sample();
+            Some(Card {
+                kind: finding.kind,
+                place: format!("{}, line {}", traced.info.kernel, finding.at.line),
+                cause: &finding.cause,
+                cost: finding.cost.clone() + if is_of_sample { " (In the sample.)" } else { "" },
+                advice: finding.advice.as_deref(),
+            })
+        }
+        _ => None,
+    }
+}
+
+fn program_card<'a>(program: &Program, finding: &'a Finding) -> Card<'a> {
+    let last = finding.example.last();
+    Card {
+        kind: finding.kind,
+        place: last.map_or(String::new(), |&id| program.timeline.command(id).name.to_string()),
+        cause: &finding.cause,
+        cost: finding.cost.clone(),
+        advice: finding.advice.as_deref(),
+    }
+}
+
+/// One device's load would only repeat the wall time, over another stretch of it.
 fn loads(ui: &mut Ui, analysis: &ProgramAnalysis) {
     let palette = Palette::of(ui);
     let whole = &analysis.program;
     let has_processes = whole.processes.len() > 1 || whole.devices.is_empty();
     let processes: &[_] = if has_processes { &whole.processes } else { &[] };
+    let devices: &[_] = if whole.devices.len() > 1 { &whole.devices } else { &[] };
     for (title, noun, loads) in
-        [("Devices", "device", &whole.devices[..]), ("Processes", "process", processes)]
+        [("Devices", "device", devices), ("Processes", "process", processes)]
     {
         if !loads.is_empty() {
-            section(ui, &format!("{title}, over {}", duration(whole.window.duration())));
+            section(
+                ui,
+                &format!("{title}, over the {} of work", duration(whole.window.duration())),
+            );
         }
         text::first_of(ui, loads, MAX_LISTED, noun, |ui, load| {
             let Load { name, busy_ns, transfer_ns, idle_ns, .. } = load;
@@ -96,35 +132,4 @@ fn loads(ui: &mut Ui, analysis: &ProgramAnalysis) {
             stacked_bar(ui, name, &parts, whole.window.duration());
         });
     }
-}
-
-/// Draws times as a stacked bar whose full width is `whole`, with a legend below.
-pub fn stacked_bar(ui: &mut Ui, name: &str, parts: &[(&str, u64, Color32)], whole: u64) {
-    let (rect, response) =
-        ui.allocate_exact_size(vec2(ui.available_width() - GAP, 9.0), Sense::hover());
-    let mut left = rect.left();
-    for &(_, time, colour) in parts {
-        let width = rect.width() * (time as f64 / whole.max(1) as f64) as f32;
-        ui.painter().rect_filled(
-            Rect::from_x_y_ranges(left..=left + width, rect.y_range()),
-            0.0,
-            colour,
-        );
-        left += width;
-    }
-    let words: Vec<_> = parts
-        .iter()
-        .map(|(what, time, _)| {
-            format!("{what} {}", if *time == 0 { "0".to_owned() } else { duration(*time) })
-        })
-        .collect();
-    response.widget_info(|| {
-        WidgetInfo::labeled(Role::Image, true, format!("{name}: {}", words.join(", ")))
-    });
-    ui.horizontal_wrapped(|ui| {
-        ui.spacing_mut().item_spacing = vec2(GAP, 0.0);
-        for (words, &(.., colour)) in words.iter().zip(parts) {
-            ui.add(eframe::egui::Label::new(text::with_swatch(ui, colour, words)).extend());
-        }
-    });
 }

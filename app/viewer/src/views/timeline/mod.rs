@@ -1,42 +1,51 @@
 //! The timeline view: what a whole program did, on its threads and queues.
 
 mod bars;
+mod colours;
 mod comparison;
+mod counters;
 mod details;
 mod findings;
 mod graph;
+mod gutter;
 mod kernels;
+mod keys;
+mod lanes;
+mod operators;
+mod program_pane;
+mod range;
+mod search;
+mod stacked_bar;
 mod state;
+mod table_pane;
 mod time_axis;
 mod tracks;
+mod tracks_pane;
+mod wall_time;
 
-use std::io;
-use std::sync::Arc;
+use eframe::egui::text::{LayoutJob, TextWrapping};
+use eframe::egui::{Key, Label, Rect, ScrollArea, Ui, vec2};
 
-use eframe::egui::{Key, Rect, ScrollArea, Ui};
-use lanescope_analysis::tables::{self, Table};
-use lanescope_analysis::views::Schedule;
-use lanescope_analysis::words::{counted, duration};
-use lanescope_trace::timeline::Span;
-
-use crate::state::Program;
-use crate::theme::Palette;
+use crate::theme::{BODY, GAP, Palette};
 use crate::view_kit::{Descriptor, Draw, ExportFlags, Scene, Subject, Tab, ViewAction};
 use crate::widgets::notice::notice;
-use crate::widgets::pane::{Heading, LETTERS, divide, pane, split, within};
-use crate::widgets::scale::union_of;
-use crate::widgets::{legend, text};
+use crate::widgets::pane::{divide, split, within};
+use crate::widgets::text;
 use comparison::{Compared, query_comparison};
-use tracks::{Click, Tracks};
+use program_pane::program_pane;
+use tracks_pane::kernels_range;
 
+pub use search::search_id;
 pub use state::TimelineState;
 pub use time_axis::TimeRange;
 
 const HELP: &str = "Every call of the program on its thread, and the work that it put on a queue. Click a bar \
     for its details, and press ← or → for its neighbours. Click a traced launch to load it into \
-    the other views, or double-click to go there. Shift-drag to zoom to a time range. The task \
-    graph puts each command below those whose data it needs. An edge that two other edges imply \
-    is drawn only for the selected command.";
+    the other views, or double-click to go there. Ctrl+F searches by name. Here, dragging over \
+    tracks sums their slices, and Shift-dragging zooms. W and S zoom, and A and D pan, as does \
+    dragging the axis or with the right button. Click a track's name to fold it, and its pin to \
+    keep it on top. The task graph puts each command below those whose data it needs. An edge that \
+    two other edges imply is drawn only for the selected command.";
 
 pub const VIEW: Descriptor = Descriptor {
     key: Some(Key::T),
@@ -45,28 +54,8 @@ pub const VIEW: Descriptor = Descriptor {
     has_side_panes: false,
     min_size: |_| [1280.0, 720.0],
     apply_flags,
-    ..Descriptor::new("Timeline", HELP, Draw::Whole(show), write_table)
+    ..Descriptor::new("Timeline", HELP, Draw::Whole(show), table_pane::write_table)
 };
-
-/// Like [`Scene::pane`], where the sides are programs.
-fn program_pane(
-    ui: &mut Ui,
-    scene: &Scene,
-    side: Option<usize>,
-    rect: Rect,
-    title: &str,
-    controls: impl FnOnce(&mut Ui),
-) -> Rect {
-    let side = side
-        .filter(|_| scene.programs.len() > 1)
-        .map(|side| (side, scene.programs[side].opened.name.as_str()));
-    let help = if scene.is_interactive { scene.heading.help } else { "" };
-    pane(ui, rect, &Heading { title, side, help }, |ui| {
-        if scene.is_interactive {
-            controls(ui)
-        }
-    })
-}
 
 fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
     let schedules: Option<Vec<_>> =
@@ -74,6 +63,7 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
     let Some(schedules) = schedules.filter(|all| !all.is_empty()) else {
         return notice(ui, rect, "Laying out the timeline…");
     };
+    let rect = show_verdict(ui, scene, rect);
     let layout = &mut scene.state.layout;
     let [left, rest] = split(ui, rect, 0, &mut layout.findings, "findings");
     let [top, bottom] =
@@ -93,7 +83,7 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
         time_range.0 = time_range.0.or_else(|| kernels_range(scene.programs, &schedules[0]).0);
     }
     for (side, rect) in [first, second].into_iter().enumerate().take(schedules.len()) {
-        show_tracks(ui, scene, side, rect, &schedules);
+        tracks_pane::show(ui, scene, side, rect, &schedules);
     }
     let side = scene.active_program.min(schedules.len() - 1);
     let analysis = scene.programs[side].analysis(scene.runner);
@@ -116,8 +106,8 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
         }
     }
     let compared = query_comparison(scene);
-    show_findings(ui, scene, left, compared.as_ref());
-    show_kernels(ui, scene, side, table, &schedules, compared.as_ref());
+    show_summary(ui, scene, left, compared.as_ref());
+    table_pane::show(ui, scene, side, table, &schedules, compared.as_ref());
     let body = program_pane(ui, scene, Some(side), command, "Command", |_| {});
     let program = &scene.programs[side];
     let action = within(ui, body, "details", |ui| {
@@ -126,19 +116,23 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
     scene.emit(action);
 }
 
-fn show_findings(ui: &mut Ui, scene: &mut Scene, rect: Rect, compared: Option<&Compared>) {
+/// The left pane: where the time went, or how two programs compare, and then the findings.
+fn show_summary(ui: &mut Ui, scene: &mut Scene, rect: Rect, compared: Option<&Compared>) {
     let is_pair = scene.programs.len() > 1;
-    let body =
-        program_pane(ui, scene, None, rect, if is_pair { "Verdict" } else { "Findings" }, |_| {});
+    let title = if is_pair { "Verdict" } else { "Where the time went" };
+    let body = program_pane(ui, scene, None, rect, title, |_| {});
     within(ui, body, "findings", |ui| {
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             if let Some(Ok(comparison)) = compared.map(|compared| &**compared) {
                 comparison::verdict(ui, scene.programs, comparison);
+            } else if !is_pair {
+                wall_time::show(ui, scene);
             }
             for side in 0..scene.programs.len() {
-                if is_pair {
-                    text::section(ui, ["Findings in A", "Findings in B"][side]);
-                }
+                text::section(
+                    ui,
+                    if is_pair { ["Findings in A", "Findings in B"][side] } else { "Findings" },
+                );
                 let action = findings::list(ui, scene, side);
                 scene.emit(action);
             }
@@ -146,153 +140,23 @@ fn show_findings(ui: &mut Ui, scene: &mut Scene, rect: Rect, compared: Option<&C
     });
 }
 
-fn show_kernels(
-    ui: &mut Ui,
-    scene: &mut Scene,
-    side: usize,
-    rect: Rect,
-    schedules: &[Arc<Schedule>],
-    compared: Option<&Compared>,
-) {
-    let mut draft = scene.state.view::<TimelineState>().rules_draft.clone();
-    let mut is_entered = false;
-    let body = program_pane(ui, scene, None, rect, "Kernels", |ui| {
-        is_entered = schedules.len() > 1 && comparison::rules_field(ui, &mut draft);
+/// Draws one program's verdict, and returns the room below it. That is the same whatever it says,
+/// so that the panes do not move once it is known.
+fn show_verdict(ui: &mut Ui, scene: &mut Scene, rect: Rect) -> Rect {
+    const SIZE: f32 = BODY + 1.0;
+    let [program] = scene.programs else { return rect };
+    let rows = if rect.width() < 2000.0 { 2 } else { 1 };
+    let bottom = (rect.top() + rows as f32 * SIZE * 1.35).ceil();
+    let room = rect.shrink2(vec2(GAP * 0.75, 0.0)).with_max_y(bottom);
+    let findings = program.findings(scene.runner, scene.model);
+    let verdict = findings.as_ref().map_or("Analysing the program…", |own| &own.ranking.verdict);
+    let galley = ui.painter().layout_job(LayoutJob {
+        wrap: TextWrapping { max_rows: rows, ..TextWrapping::wrap_at_width(room.width()) },
+        ..text::prose(verdict, SIZE, Palette::of(ui).text)
     });
-    let state = scene.state.view::<TimelineState>();
-    if is_entered {
-        state.rules.clone_from(&draft);
-    }
-    state.rules_draft = draft;
-    let findings = scene.programs[side].findings(scene.runner, scene.model);
-    let clicked = within(ui, body, "kernels", |ui| match compared.map(|compared| &**compared) {
-        Some(Ok(comparison)) => {
-            let (side, name) = comparison::kernels(ui, comparison, side)?;
-            let row = schedules[side].kernels.iter().find(|row| row.name == name)?;
-            let findings = scene.programs[side].findings(scene.runner, scene.model);
-            Some((side, kernels::launch_of(&scene.programs[side], row, findings.as_deref())))
-        }
-        Some(Err(error)) => {
-            text::paragraph(ui, &text::capitalised(error), Palette::of(ui).bug);
-            None
-        }
-        None => Some((
-            side,
-            kernels::show(
-                ui,
-                &scene.programs[side],
-                &schedules[side].kernels,
-                findings.as_deref(),
-            )?,
-        )),
-    });
-    if let Some((side, id)) = clicked {
-        let bar = schedules[side].main_bar(&scene.programs[side].timeline, id);
-        *scene.state.view::<TimelineState>().time_range(side) =
-            TimeRange::around(bar.map(|(_, span)| span), 1.0);
-        scene.emit(Some(ViewAction::SelectCommand { side, command: Some(id) }));
-    }
-}
-
-/// The range that covers the launches of every program, in the time of `reference`.
-fn kernels_range(programs: &[Program], reference: &Schedule) -> TimeRange {
-    let length = programs.iter().filter_map(Program::kernels).map(Span::duration).max();
-    let start = reference.first_launch;
-    TimeRange::around(length.map(|length| Span { start, end: start.saturating_add(length) }), 0.03)
-}
-
-/// The range from the earliest start of a program to the latest end, in the time of `reference`.
-fn extent(schedules: &[Arc<Schedule>], reference: &Schedule) -> [f64; 2] {
-    let shifted = schedules.iter().map(|other| {
-        let shift = reference.first_launch as f64 - other.first_launch as f64;
-        Some([shift, shift + other.end as f64])
-    });
-    union_of(shifted).unwrap_or_default()
-}
-
-fn show_tracks(
-    ui: &mut Ui,
-    scene: &mut Scene,
-    side: usize,
-    rect: Rect,
-    schedules: &[Arc<Schedule>],
-) {
-    let timeline = scene.programs[side].timeline.clone();
-    let schedule = &*schedules[side];
-    let mut time_range = *scene.state.view::<TimelineState>().time_range(side);
-    let body = program_pane(ui, scene, Some(side), rect, "Timeline", |ui| {
-        if ui.button("All").on_hover_text("Show the whole program").clicked() {
-            time_range = TimeRange::default();
-        }
-        if ui.button("Kernels").on_hover_text("Zoom from the first launch to the last").clicked() {
-            time_range = kernels_range(scene.programs, schedule);
-        }
-    });
-    let name = if scene.programs.len() > 1 {
-        format!("Tracks {}", LETTERS[side])
-    } else {
-        "Tracks".to_owned()
-    };
-    let analysis = scene.programs[side].analysis(scene.runner);
-    let click = within(ui, body, &name, |ui| {
-        let palette = Palette::of(ui);
-        let commands = counted(timeline.commands.len() as u64, "command");
-        let caption = format!(
-            "{commands} in {}, of `{}`",
-            duration(schedule.end),
-            timeline.program.join(" ").replace(['`', '\n'], " ")
-        );
-        match &timeline.incomplete {
-            Some(reason) => {
-                text::line(ui, &format!("Incomplete: {reason}. {caption}"), palette.warning)
-            }
-            None => text::line(ui, &caption, palette.weak),
-        };
-        let room = legend::row(ui, |ui| show_legend(ui, schedule));
-        let tracks = Tracks {
-            program: &scene.programs[side],
-            schedule,
-            analysis: analysis.as_deref(),
-            extent: extent(schedules, schedule),
-            name: &name,
-        };
-        tracks.show(
-            ui,
-            room,
-            &mut time_range,
-            &mut scene.state.view::<TimelineState>().scroll[side],
-        )
-    });
-    *scene.state.view::<TimelineState>().time_range(side) = time_range;
-    let action = click.map(|click| match click {
-        Click::Single(command) => ViewAction::SelectCommand { side, command },
-        Click::Double => ViewAction::OpenLaunch,
-    });
-    scene.emit(action);
-}
-
-fn show_legend(ui: &mut Ui, schedule: &Schedule) {
-    let palette = Palette::of(ui);
-    let mut named = Vec::new();
-    for (colour, name) in schedule.kinds.iter().map(|&kind| palette.command(kind)) {
-        if !named.contains(&name) {
-            named.push(name);
-            legend::swatch(ui, colour, name);
-        }
-    }
-    legend::note(
-        ui,
-        if schedule.chosen.is_empty() { "▁ critical" } else { "▁ critical   ● traced" },
-    );
-}
-
-fn write_table(table: &mut Table, scene: &mut Scene) -> io::Result<()> {
-    for program in scene.programs.iter_mut() {
-        if let Some(schedule) = program.schedule(scene.runner) {
-            tables::kernels(table.of(&program.opened.name), &schedule.kernels)?;
-        }
-    }
-    Ok(())
+    let room = room.with_min_y((room.center().y - galley.size().y / 2.0).round());
+    within(ui, room, "verdict line", |ui| ui.add(Label::new(galley)));
+    rect.with_min_y(bottom + GAP * 0.75)
 }
 
 fn apply_flags(scene: &mut Scene, flags: &ExportFlags) -> Result<(), String> {

@@ -4,8 +4,9 @@ use eframe::egui::{Align2, Rangef, Rect, Response, Stroke, Ui, pos2};
 use lanescope_trace::timeline::Span;
 
 use crate::theme::{self, Palette, SMALL};
-use crate::widgets::camera::{brush, is_brushing};
+use crate::widgets::camera::brush;
 use crate::widgets::chart::round_step;
+use crate::widgets::text;
 
 /// The shortest range that can be zoomed to, in nanoseconds.
 const SHORTEST: f64 = 100.0;
@@ -33,6 +34,14 @@ impl TimeRange {
         }
     }
 
+    /// Like [`Self::reveal`], and zooms if the span would be too short to see.
+    pub fn focus(&mut self, span: Span) {
+        match self.0 {
+            Some([from, to]) if to - from <= 200.0 * span.duration() as f64 => self.reveal(span),
+            _ => *self = Self::around([span], 10.0),
+        }
+    }
+
     /// The axis for this range, kept within `extent`. That starts before 0 if the other program
     /// took longer to reach its first launch.
     pub fn time_axis(self, across: Rangef, [start, end]: [f64; 2]) -> TimeAxis {
@@ -43,8 +52,19 @@ impl TimeRange {
         TimeAxis { across, times: [from, from + length] }
     }
 
-    /// Scrolling zooms, dragging pans, and dragging with Shift zooms to the dragged range.
-    pub fn handle_pointer(&mut self, ui: &Ui, response: &Response, extent: [f64; 2]) {
+    /// Zooms in by `factor` about the position `pivot`, and moves the bars right by `shift` points.
+    pub fn change(&mut self, time_axis: TimeAxis, pivot: f32, factor: f32, shift: f32) {
+        let factor = f64::from(factor).min((time_axis.times[1] - time_axis.times[0]) / SHORTEST);
+        if factor != 1.0 || shift != 0.0 {
+            let pivot = time_axis.time(pivot);
+            self.0 = Some(time_axis.times.map(|time| {
+                pivot + (time - pivot) / factor - f64::from(shift) * time_axis.per_point()
+            }));
+        }
+    }
+
+    /// Scrolling zooms, and dragging with Shift zooms to the dragged range. `dragged` pans.
+    pub fn handle_pointer(&mut self, ui: &Ui, response: &Response, extent: [f64; 2], dragged: f32) {
         let time_axis = self.time_axis(response.rect.x_range(), extent);
         if let Some(rect) = brush(response, &ui.painter_at(response.rect)) {
             self.0 = Some([rect.left(), rect.right()].map(|x| time_axis.time(x)));
@@ -53,15 +73,7 @@ impl TimeRange {
             return;
         };
         let (zoom, scroll) = ui.input(|input| (input.zoom_delta(), input.smooth_scroll_delta));
-        let factor = f64::from(zoom * (scroll.y * 0.006).exp())
-            .min((time_axis.times[1] - time_axis.times[0]) / SHORTEST);
-        let shift = scroll.x + if is_brushing(response) { 0.0 } else { response.drag_delta().x };
-        if factor != 1.0 || shift != 0.0 {
-            let pivot = time_axis.time(pointer.x);
-            self.0 = Some(time_axis.times.map(|time| {
-                pivot + (time - pivot) / factor - f64::from(shift) * time_axis.per_point()
-            }));
-        }
+        self.change(time_axis, pointer.x, zoom * (scroll.y * 0.006).exp(), scroll.x + dragged);
     }
 }
 
@@ -86,9 +98,9 @@ impl TimeAxis {
         self.times[0] + f64::from(x - self.across.min) * self.per_point()
     }
 
-    /// Draws tick lines across `field`, with labels below. Far from time 0, the labels count from a
-    /// round time.
-    pub fn draw(&self, ui: &Ui, field: Rect) {
+    /// Draws tick lines across `field`, with labels below, and their unit below `gutter`. Far from
+    /// time 0, the labels count from a round time.
+    pub fn draw(&self, ui: &Ui, gutter: Rect, field: Rect) {
         let palette = Palette::of(ui);
         let painter = ui.painter();
         let least = self.per_point() * 70.0;
@@ -101,7 +113,7 @@ impl TimeAxis {
         for time in ticks.take_while(|&time| time <= self.times[1]).take(400) {
             let x = self.x(time as u64);
             painter.vline(x, field.y_range(), Stroke::new(1.0, palette.absent));
-            if x < field.right() - 14.0 {
+            if (field.left() + 4.0..field.right() - 14.0).contains(&x) || time == 0.0 {
                 let at = pos2(x, field.bottom() + 3.0);
                 painter.text(
                     at,
@@ -114,9 +126,10 @@ impl TimeAxis {
         }
         let title = match unit(base) {
             _ if base == 0.0 => format!("time, in {name}"),
-            (large, of_base) => format!("time, in {name} after {} {of_base}", base / large),
+            (large, of_base) => format!("{name} after {} {of_base}", base / large),
         };
-        let at = pos2(field.center().x, field.bottom() + 16.0);
-        painter.text(at, Align2::CENTER_TOP, title, theme::text(SMALL), palette.weak);
+        let galley =
+            text::fitted(painter, &title, theme::text(SMALL), palette.weak, gutter.width());
+        painter.galley(pos2(gutter.left(), field.bottom() + 2.0), galley, palette.weak);
     }
 }

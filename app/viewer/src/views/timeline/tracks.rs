@@ -1,43 +1,43 @@
-//! A program's threads and queues as named rows, with their tooltips and clicks.
+//! A program's threads, queues and counters as rows, and what the pointer does there.
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Rect, Sense, Stroke, Ui, WidgetInfo, pos2};
-use lanescope_analysis::views::Schedule;
-use lanescope_trace::Timeline;
-use lanescope_trace::timeline::{CommandId, DeviceId, Track};
+use eframe::egui::{CursorIcon, PointerButton, Rect, Response, Sense, Ui, Vec2, WidgetInfo};
+use lanescope_analysis::views::{Matches, Schedule};
+use lanescope_trace::timeline::CommandId;
 
 use super::bars::Bars;
-use super::details;
+use super::gutter::Gutter;
+use super::lanes::{Arrangement, Lanes};
+use super::range::DraggedRange;
 use super::time_axis::TimeRange;
+use super::{counters, details, keys};
 use crate::queries::ProgramAnalysis;
 use crate::state::Program;
-use crate::theme::{self, BODY, GAP, Palette, SMALL};
+use crate::theme::Palette;
+use crate::widgets::camera::is_brushing;
 use crate::widgets::text;
 
-const AXIS_HEIGHT: f32 = 31.0;
+const AXIS_HEIGHT: f32 = 19.0;
 
-/// The vertical scrolling, for when not all rows fit.
-#[derive(Clone, Copy, Default)]
-pub struct Scroll {
-    /// How far the rows are moved up.
-    offset: f32,
-    /// The row that was last scrolled to.
-    revealed_row: Option<usize>,
-}
-
-pub enum Click {
-    Single(Option<CommandId>),
+pub enum Gesture {
+    Click(Option<CommandId>),
     /// A double click on a traced launch.
-    Double,
+    Open,
+    Drag(DraggedRange),
 }
 
 pub struct Tracks<'a> {
     pub program: &'a Program,
     pub schedule: &'a Schedule,
     pub analysis: Option<&'a ProgramAnalysis>,
+    pub matches: Option<&'a Matches>,
+    pub range: Option<&'a DraggedRange>,
     /// The range that covers all open programs, in this program's time.
     pub extent: [f64; 2],
     pub name: &'a str,
+    pub has_controls: bool,
+    /// Two programs share their zoom, so only one of them follows the keys.
+    pub takes_keys: bool,
 }
 
 impl Tracks<'_> {
@@ -46,23 +46,19 @@ impl Tracks<'_> {
         ui: &mut Ui,
         room: Rect,
         time_range: &mut TimeRange,
-        scroll: &mut Scroll,
-    ) -> Option<Click> {
-        let (gutter, field) = room
-            .with_max_y(room.bottom() - AXIS_HEIGHT)
-            .split_left_right_at_x(room.left() + (room.width() * 0.15).clamp(104.0, 240.0));
+        arrangement: &mut Arrangement,
+    ) -> Option<Gesture> {
+        let timeline = &self.program.timeline;
+        let (gutter, field) = room.with_max_y(room.bottom() - AXIS_HEIGHT).split_left_right_at_x(
+            (room.left() + (room.width() * 0.17).clamp(132.0, 260.0)).round(),
+        );
         let response = ui.interact(field, ui.scope_id().with(self.name), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, self.name));
-        time_range.handle_pointer(ui, &response, self.extent);
+        self.navigate(ui, &response, gutter, time_range, arrangement);
 
-        let rows = self.schedule.rows.len().max(1) as f32;
-        let row_height = (field.height() / rows).clamp(16.0, 64.0).floor();
-        let wheel = ui.input(|input| input.smooth_scroll_delta.y);
-        scroll.offset -=
-            response.drag_delta().y + if ui.rect_contains_pointer(gutter) { wheel } else { 0.0 };
-        self.follow_selection(scroll, row_height, field.height());
-        let hidden = (rows * row_height - field.height()).max(0.0);
-        scroll.offset = scroll.offset.clamp(0.0, hidden);
+        let selected = self.program.selected.map(|id| self.schedule.bars(timeline, id));
+        let rows = selected.into_iter().flatten().flatten().rev().map(|(row, _)| row);
+        let lanes = Lanes::new(timeline, self.schedule, arrangement, field.y_range(), rows);
         let bars = Bars {
             program: self.program,
             schedule: self.schedule,
@@ -71,29 +67,39 @@ impl Tracks<'_> {
             painter: ui.painter_at(field),
             time_axis: time_range.time_axis(field.x_range(), self.extent),
             field,
-            top: field.top() - scroll.offset,
-            row_height,
+            lanes: &lanes,
+            matches: self.matches,
         };
-        bars.time_axis.draw(ui, field);
-        self.name_tracks(ui, gutter, &bars);
-        let hovered =
-            response.hover_pos().filter(|_| !response.dragged()).and_then(|at| bars.at(at));
-        bars.draw(hovered);
-        if hidden > 0.0 {
-            let y = |offset: f32| gutter.top() + gutter.height() * offset / (rows * row_height);
-            let thumb = Rect::from_x_y_ranges(
-                gutter.right() - 5.0..=gutter.right() - 2.0,
-                y(scroll.offset)..=y(scroll.offset + field.height()),
-            );
-            ui.painter().rect_filled(thumb, 1.5, bars.palette.faint);
+        bars.time_axis.draw(ui, gutter, field);
+        Gutter {
+            timeline,
+            lanes: &lanes,
+            rect: gutter,
+            right: field.right(),
+            has_controls: self.has_controls,
         }
+        .show(ui, arrangement);
+        let pointer = response.hover_pos().filter(|_| !response.dragged());
+        let hovered = pointer.and_then(|at| bars.at(at));
+        counters::draw(&bars);
+        bars.draw(hovered);
+        let is_dragging = response.dragged_by(PointerButton::Primary)
+            || response.drag_stopped_by(PointerButton::Primary);
+        let dragged = (is_dragging && !is_brushing(&response))
+            .then(|| DraggedRange::dragged(&response, &bars));
+        let dragged = dragged.flatten();
+        dragged.as_ref().or(self.range).into_iter().for_each(|range| range.draw(&bars));
 
-        if let Some(id) = hovered {
-            text::tooltip(&response, &details::summary(&self.program.timeline, id));
+        let summary = hovered.map(|id| details::summary(timeline, id));
+        if let Some(lines) = summary.or_else(|| counters::describe(&bars, pointer?)) {
+            text::tooltip(&response, &lines);
         }
         match hovered {
-            _ if !response.double_clicked() => response.clicked().then_some(Click::Single(hovered)),
-            Some(id) if self.program.launch_of(id).is_some() => Some(Click::Double),
+            _ if dragged.is_some() => dragged.map(Gesture::Drag),
+            _ if !response.double_clicked() => {
+                response.clicked().then_some(Gesture::Click(hovered))
+            }
+            Some(id) if self.program.launch_of(id).is_some() => Some(Gesture::Open),
             _ => {
                 *time_range = TimeRange::default();
                 None
@@ -101,76 +107,32 @@ impl Tracks<'_> {
         }
     }
 
-    fn follow_selection(&self, scroll: &mut Scroll, row_height: f32, height: f32) {
-        // The devices' work matters more than the calls above it.
-        let revealed_row =
-            self.program.selected.or(self.schedule.kernels.first().map(|row| row.first));
-        let revealed_row =
-            revealed_row.and_then(|id| Some(self.schedule.main_bar(&self.program.timeline, id)?.0));
-        if let Some(row) = revealed_row
-            .filter(|_| std::mem::replace(&mut scroll.revealed_row, revealed_row) != revealed_row)
-        {
-            let top = row as f32 * row_height;
-            if !(scroll.offset..=scroll.offset + height - row_height).contains(&top) {
-                scroll.offset = top + row_height / 2.0 - height / 2.0;
-            }
+    /// Zooms, pans and scrolls.
+    fn navigate(
+        &self,
+        ui: &Ui,
+        response: &Response,
+        gutter: Rect,
+        time_range: &mut TimeRange,
+        arrangement: &mut Arrangement,
+    ) {
+        let field = response.rect;
+        let time_axis = |time_range: &TimeRange| time_range.time_axis(field.x_range(), self.extent);
+        let panned = if response.dragged_by(PointerButton::Primary) {
+            Vec2::ZERO
+        } else {
+            response.drag_delta()
+        };
+        time_range.handle_pointer(ui, response, self.extent, panned.x);
+        let strip = field.with_min_y(field.bottom()).with_max_y(field.bottom() + AXIS_HEIGHT);
+        let axis = ui
+            .interact(strip, response.id.with("axis"), Sense::DRAG)
+            .on_hover_cursor(CursorIcon::Grab);
+        time_range.change(time_axis(time_range), field.left(), 1.0, axis.drag_delta().x);
+        if self.takes_keys {
+            keys::navigate(ui, time_range, time_axis(time_range));
         }
-    }
-
-    fn name_tracks(&self, ui: &Ui, gutter: Rect, bars: &Bars) {
-        let timeline = &self.program.timeline;
-        let palette = bars.palette;
-        let mut bottom = bars.top;
-        let has_processes =
-            timeline.tracks.iter().any(|track| track.process != timeline.tracks[0].process);
-        let painter = ui.painter_at(gutter.union(bars.field));
-        for rows in self.schedule.rows.chunk_by(|a, b| a.track == b.track) {
-            let top = bottom;
-            bottom += rows.len() as f32 * bars.row_height;
-            let band = Rect::from_x_y_ranges(gutter.x_range(), top..=bottom).intersect(gutter);
-            if !band.is_positive() {
-                continue;
-            }
-            painter.hline(
-                gutter.left()..=bars.field.right(),
-                bottom,
-                Stroke::new(1.0, palette.border),
-            );
-            let Track { name, process, device, .. } = timeline.track(rows[0].track);
-            let device = device.map(|id| device_name(timeline, id));
-            let more = has_processes.then(|| process.clone()).into_iter().chain(device);
-            let more = Vec::from_iter(more).join(", ");
-            let lines = match (more.is_empty(), band.height() >= 30.0) {
-                (false, true) => vec![
-                    (name.clone(), BODY - 1.0, palette.text),
-                    (more.clone(), SMALL, palette.weak),
-                ],
-                (false, false) if has_processes => {
-                    vec![(format!("{process}: {name}"), SMALL, palette.text)]
-                }
-                _ => vec![(name.clone(), BODY - 1.0, palette.text)],
-            };
-            let mut y = band.center().y - 7.5 * lines.len() as f32;
-            for (line, size, colour) in lines {
-                let galley =
-                    text::fitted(&painter, &line, theme::text(size), colour, gutter.width() - GAP);
-                painter.galley(pos2(gutter.left(), y), galley, colour);
-                y += 15.0;
-            }
-            let response = ui.interact(band, ui.scope_id().with(rows[0].track), Sense::hover());
-            response
-                .widget_info(|| WidgetInfo::labeled(Role::Label, true, format!("Track {name}")));
-            let lines = [name.clone(), more].into_iter().filter(|line| !line.is_empty());
-            text::tooltip(&response, &Vec::from_iter(lines));
-        }
-    }
-}
-
-/// A device's name, with its number if another device has the same name.
-fn device_name(timeline: &Timeline, id: DeviceId) -> String {
-    let name = &timeline.devices[id.index()];
-    match timeline.devices.iter().filter(|&other| other == name).count() {
-        1 => name.clone(),
-        _ => format!("device {}, {name}", id.0),
+        let wheel = ui.input(|input| input.smooth_scroll_delta.y);
+        arrangement.offset -= panned.y + if ui.rect_contains_pointer(gutter) { wheel } else { 0.0 };
     }
 }

@@ -8,11 +8,14 @@ use lanescope_analysis::{Measure, Model};
 use crate::commands::{Action, Command};
 use crate::frame::QuickOpen;
 use crate::state::Choice;
-use crate::view_kit::describe;
+use crate::view_kit::{ViewAction, describe};
+use crate::widgets::pane::LETTERS;
 use crate::workspace::Workspace;
 
 const WIDTH: f32 = 520.0;
 const ROWS: usize = 14;
+/// The most names to take from one timeline.
+const MAX_NAMES: usize = 200;
 
 fn entries(workspace: &Workspace, quick_open: QuickOpen) -> Vec<(String, Action)> {
     let analysed = workspace.active();
@@ -80,6 +83,21 @@ fn entries(workspace: &Workspace, quick_open: QuickOpen) -> Vec<(String, Action)
     all
 }
 
+/// The kernels and calls of the open programs that have the typed words in their names.
+fn timeline_entries(workspace: &Workspace, typed: &str) -> Vec<(String, Action)> {
+    let mut all = Vec::new();
+    for (side, program) in
+        workspace.programs.iter().enumerate().filter(|_| !typed.trim().is_empty())
+    {
+        let place = if workspace.programs.len() > 1 { LETTERS[side] } else { "the timeline" };
+        all.extend(program.slices().names(typed).take(MAX_NAMES).map(|name| {
+            let action = ViewAction::FindCommand { side, name: name.clone() };
+            (format!("Find in {place}: {name}"), Action::View(action))
+        }));
+    }
+    all
+}
+
 pub fn show(
     ui: &mut Ui,
     typed: &mut String,
@@ -91,7 +109,7 @@ pub fn show(
         .map(|key| ui.input_mut(|input| input.count_and_consume_key(Modifiers::NONE, key)));
     let field = ui.add(
         TextEdit::singleline(typed)
-            .hint_text("A command, view, finding, metric, model or launch")
+            .hint_text("A command, view, finding, metric, model, launch, or name in the timeline")
             .desired_width(WIDTH)
             .margin(vec2(8.0, 6.0)),
     );
@@ -104,6 +122,9 @@ pub fn show(
     });
     // The shortest label is the closest match.
     found.sort_by_key(|(label, _)| if words.trim().is_empty() { 0 } else { label.len() });
+    let mut names = timeline_entries(workspace, typed);
+    names.sort_by_key(|(label, _)| label.len());
+    found.extend(names);
     *row = (if field.changed() { 0 } else { *row } + down)
         .saturating_sub(up)
         .min(found.len().saturating_sub(1));
