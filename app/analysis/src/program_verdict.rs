@@ -44,6 +44,8 @@ fn largest_parts(time: &WallTime) -> String {
             let name = host.name.as_deref().map_or(HostTime::OWN_CODE.to_owned(), quoted);
             format!(" (mostly in {name})")
         });
-        format!("{} {}{host}", time.percent(ns), part.label())
+        let is_once = part == Part::LaunchOverhead && time.first_launches_ns > ns / 2;
+        let once = if is_once { " (mostly in kernels' first launches)" } else { "" };
+        format!("{} {}{host}{once}", time.percent(ns), part.label())
     }))
 }

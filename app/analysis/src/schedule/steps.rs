@@ -9,7 +9,7 @@ use foldhash::quality::FixedState;
 use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{CommandKind, Span};
 
-use super::stretches::Stretches;
+use super::stretches::{Part, Stretches};
 use super::wall_time::WallTime;
 use crate::words::{count, counted, duration};
 
@@ -80,8 +80,14 @@ impl Steps {
                  and the longest {most}"
             ),
         };
+        let paused = match self.steady.of(Part::Recording) {
+            0 => "",
+            _ => {
+                " That includes pauses to copy out inputs, which `record --timeline-only` does not make."
+            }
+        };
         format!(
-            "A step of {} runs {} times. Warm-up takes {}, with the first {}. {times} (measured).",
+            "A step of {} runs {} times. Warm-up takes {}, with the first {}. {times} (measured).{paused}",
             counted(self.launches, "launch"),
             count(self.warm_up_steps + steady),
             duration(self.steady.span.start),

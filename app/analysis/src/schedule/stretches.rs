@@ -1,5 +1,6 @@
 //! A program's time, cut into stretches by what went on in each.
 
+use foldhash::HashSet;
 use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{Command, CommandId, CommandKind, Span};
 
@@ -53,11 +54,15 @@ pub struct Stretches<'a> {
     host: Vec<(Span, CommandId)>,
     /// When each piece of work began on its device, in order.
     starts: Vec<(u64, CommandId)>,
+    /// From the call of each kernel's first launch, until that had returned and the launch had begun.
+    first_launches: Vec<Span>,
 }
 
 impl<'a> Stretches<'a> {
     pub fn new(timeline: &'a Timeline) -> Self {
         let mut parts: [Vec<Span>; 6] = Default::default();
+        let mut launched = HashSet::<&str>::default();
+        let mut first_launches = Vec::new();
         for command in &timeline.commands {
             let mut add = |part: Part, span: Option<Span>| parts[part as usize].extend(span);
             match activity(command) {
@@ -69,8 +74,11 @@ impl<'a> Stretches<'a> {
             if command.kind == CommandKind::Pause {
                 command.spans().for_each(|(_, span)| add(Part::Recording, Some(span)));
             } else if command.kind == CommandKind::Launch {
-                add(Part::LaunchOverhead, command.call.map(|(_, span)| span));
-                add(Part::LaunchOverhead, pending(timeline, command));
+                let spans = [command.call.map(|(_, span)| span), pending(timeline, command)];
+                spans.into_iter().for_each(|span| add(Part::LaunchOverhead, span));
+                if launched.insert(&command.name) {
+                    first_launches.extend(spans.into_iter().flatten());
+                }
             }
         }
         let mut rest = merged(vec![Span { start: 0, end: timeline.end() }]);
@@ -81,7 +89,13 @@ impl<'a> Stretches<'a> {
         let start = |id| Some((work(timeline.command(id))?.start, id));
         let mut starts = Vec::from_iter(command_ids(timeline).filter_map(start));
         starts.sort_unstable();
-        Self { timeline, parts, host: innermost_calls(timeline), starts }
+        Self {
+            timeline,
+            parts,
+            host: innermost_calls(timeline),
+            starts,
+            first_launches: merged(first_launches),
+        }
     }
 
     /// The stretches of one part within `range`, in order.
@@ -91,6 +105,11 @@ impl<'a> Stretches<'a> {
 
     pub fn total(&self, part: Part, range: Span) -> u64 {
         self.of(part, range).map(Span::duration).sum()
+    }
+
+    /// The part of the launch overhead that belongs to each kernel's first launch.
+    pub fn first_launch_overhead(&self, range: Span) -> u64 {
+        within(&self.first_launches, range).map(|span| self.total(Part::LaunchOverhead, span)).sum()
     }
 
     /// The host's innermost calls within `range`, each with its nanoseconds there.

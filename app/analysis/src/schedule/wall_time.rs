@@ -15,6 +15,8 @@ pub struct WallTime {
     pub span: Span,
     /// Nanoseconds. They add up to the span. `Recording` is left out if there was none.
     pub parts: Vec<(Part, u64)>,
+    /// The launch overhead of each kernel's first launch, in which a driver may load or compile it.
+    pub first_launches_ns: u64,
     /// What the host did in the idle time, the longest first. They add up to it.
     pub host: Vec<HostTime>,
 }
@@ -32,7 +34,7 @@ pub struct HostTime {
 
 impl HostTime {
     /// What to call the time outside all recorded calls.
-    pub const OWN_CODE: &str = "the program's own code";
+    pub const OWN_CODE: &str = "host code";
 }
 
 impl WallTime {
@@ -58,7 +60,7 @@ impl WallTime {
         }));
         host.extend((outside > 0).then_some(HostTime { name: None, ns: outside, longest: None }));
         host.sort_by_key(|time| (Reverse(time.ns), time.longest));
-        Self { span, parts, host }
+        Self { span, parts, first_launches_ns: stretches.first_launch_overhead(span), host }
     }
 
     pub(crate) fn of(&self, part: Part) -> u64 {
@@ -101,6 +103,15 @@ mod tests {
             host(&time),
             [(Some("step"), 120), (Some("malloc"), 70), (None, 10), (Some("write"), 5)]
         );
+    }
+
+    #[test]
+    fn the_overhead_of_each_kernels_first_launch_is_told_apart() {
+        let mut program = TimedProgram::on("gpu");
+        program.launch("a", [0, 900], [905, 910]).launch("a", [910, 912], [914, 920]);
+        program.launch("b", [920, 921], [990, 999]);
+        let time = program.analyse().wall_time;
+        assert_eq!([time.of(Part::LaunchOverhead), time.first_launches_ns], [979_000, 975_000]);
     }
 
     #[test]

@@ -18,6 +18,8 @@ struct Slice {
     is_run: bool,
     /// Whether it stands for its command: it is the run, or the command has none.
     is_main: bool,
+    /// For a call: the name of the call that it lies directly within.
+    outer: Option<u32>,
 }
 
 pub struct Slices {
@@ -26,7 +28,7 @@ pub struct Slices {
     lowered: Vec<String>,
     /// By command: the index of its name.
     numbers: Arc<[u32]>,
-    /// By start, and then by command.
+    /// By start, with an enclosing one first.
     all: Vec<Slice>,
 }
 
@@ -53,6 +55,8 @@ pub struct SliceSum {
     pub is_on_device: bool,
     pub count: u64,
     pub total_ns: u64,
+    /// The total, less the calls within them.
+    pub own_ns: u64,
     pub longest: CommandId,
     pub longest_ns: u64,
 }
@@ -70,10 +74,20 @@ impl Slices {
                 };
                 let name = numbers[command.index()];
                 let is_main = is_run || own.run.is_none();
-                all.push(Slice { span, command, track, name, is_run, is_main });
+                all.push(Slice { span, command, track, name, is_run, is_main, outer: None });
             }
         }
-        all.sort_by_key(|slice| (slice.span.start, slice.command));
+        all.sort_by_key(|slice| (slice.span.start, Reverse(slice.span.end)));
+        let mut open = vec![Vec::<(u64, u32)>::new(); timeline.tracks.len()];
+        for call in all.iter_mut().filter(|slice| !slice.is_run) {
+            let open = &mut open[call.track.index()];
+            while open
+                .pop_if(|&mut (end, _)| end < call.span.end || end <= call.span.start)
+                .is_some()
+            {}
+            call.outer = open.last().map(|&(_, name)| name);
+            open.push((call.span.end, call.name));
+        }
         let lowered = names.iter().map(|name| name.to_lowercase()).collect();
         Self { names, lowered, numbers: numbers.into(), all }
     }
@@ -98,11 +112,12 @@ impl Slices {
             None => self.have_words(text).collect(),
         };
         let found = self.all.iter().filter(|slice| slice.is_main && is_found[slice.name as usize]);
-        let commands = found.map(|slice| (slice.span.start, slice.command)).collect();
+        let mut commands = Vec::from_iter(found.map(|slice| (slice.span.start, slice.command)));
+        commands.sort();
         Matches { commands, is_found, numbers: self.numbers.clone() }
     }
 
-    /// The slices on `tracks` that reach into `range`, the longest total first.
+    /// The slices on `tracks` that reach into `range`, the one with the most own time first.
     pub fn sums(&self, range: Span, tracks: &[TrackId]) -> Vec<SliceSum> {
         let mut is_wanted = vec![false; tracks.iter().max().map_or(0, |last| last.index() + 1)];
         tracks.iter().for_each(|track| is_wanted[track.index()] = true);
@@ -121,6 +136,7 @@ impl Slices {
                     is_on_device: slice.is_run,
                     count: 0,
                     total_ns: 0,
+                    own_ns: 0,
                     longest: slice.command,
                     longest_ns: 0,
                 });
@@ -130,12 +146,18 @@ impl Slices {
                 slice.span.end.min(range.end).saturating_sub(slice.span.start.max(range.start));
             sum.count += 1;
             sum.total_ns = sum.total_ns.saturating_add(ns);
+            sum.own_ns = sum.own_ns.saturating_add(ns);
             if ns > sum.longest_ns {
                 sum.longest = slice.command;
                 sum.longest_ns = ns;
             }
+            if let Some(outer) =
+                slice.outer.and_then(|name| sums.get_mut(rows[name as usize][0] as usize))
+            {
+                outer.own_ns = outer.own_ns.saturating_sub(ns);
+            }
         }
-        sums.sort_by_key(|sum| Reverse(sum.total_ns));
+        sums.sort_by_key(|sum| Reverse((sum.own_ns, sum.total_ns)));
         sums
     }
 }
@@ -167,15 +189,14 @@ mod tests {
     fn a_range_sums_what_lies_within_it() {
         let sums = |tracks: &[TrackId]| {
             let sums = slices().sums(Span { start: 30_000, end: 60_000 }, tracks);
-            Vec::from_iter(
-                sums.iter()
-                    .map(|sum| format!("{} {} {}", sum.name, sum.count, sum.total_ns / 1000)),
-            )
+            Vec::from_iter(sums.iter().map(|sum| {
+                format!("{} {} {} {}", sum.name, sum.count, sum.total_ns / 1000, sum.own_ns / 1000)
+            }))
         };
-        assert_eq!(sums(&[TrackId(1)]), ["ampere_sgemm_tn 2 25", "relu 1 5"]);
+        assert_eq!(sums(&[TrackId(1)]), ["ampere_sgemm_tn 2 25 25", "relu 1 5 5"]);
         assert_eq!(
             sums(&[TrackId(0), TrackId(1)]),
-            ["ampere_sgemm_tn 2 25", "SGEMM 1 20", "relu 1 5", "ampere_sgemm_tn 1 2"]
+            ["ampere_sgemm_tn 2 25 25", "SGEMM 1 20 18", "relu 1 5 5", "ampere_sgemm_tn 1 2 2"]
         );
     }
 }

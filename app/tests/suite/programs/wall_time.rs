@@ -42,7 +42,8 @@ fn the_report_leads_with_the_wall_time_and_the_step() {
         timeline["wall_time"],
         json!({
             "duration_ns": 16_830_000, "kernels_ns": 6 * 800_000, "transfers_ns": 0, "builds_ns": 0,
-            "recording_ns": 0, "launch_overhead_ns": 6 * 10_000, "idle_ns": 11_970_000,
+            "recording_ns": 0, "launch_overhead_ns": 6 * 10_000, "first_launches_ns": 10_000,
+            "idle_ns": 11_970_000,
             "idle_in": [
                 idle(Some("load_batch"), 6 * 1000), idle(Some("cudaMalloc"), 5000), idle(None, 5 * 170),
                 idle(Some("aten::linear"), 6 * 10), idle(Some("cudaDeviceSynchronize"), 6 * 10),

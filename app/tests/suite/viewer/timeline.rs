@@ -132,8 +132,13 @@ fn with_warm_ups() -> Scratch {
 #[test]
 fn a_program_without_findings_opens_on_its_kernels() {
     let scratch = with_warm_ups();
-    assert!(!svg_text(&scratch, &["late.json"]).contains("warm_up"));
-    assert_says(&svg_text(&scratch, &["late.json", "--time", "0..10"]), &["warm_up"]);
+    // A bar's name is a text of its own. The wall time has it among other words.
+    let has_bar = |flags: &[&str]| {
+        scratch.ok(&[&["export", "late.json", "-o", "p.svg"], flags].concat());
+        let svg = std::fs::read_to_string(scratch.path("p.svg")).unwrap();
+        svg.contains(">warm_up<")
+    };
+    assert_eq!([has_bar(&[]), has_bar(&["--time", "0..10"])], [false, true]);
 }
 
 #[test]
@@ -252,7 +257,10 @@ fn a_search_counts_and_steps_through_its_matches() {
     window.press(Modifiers::NONE, Key::Escape);
     window.lacks("No match");
 
-    window.command("sgemm");
+    window.press(Modifiers::COMMAND, Key::P);
+    window.harness.event(Event::Text("sgemm".to_owned()));
+    window.settle();
+    window.click("Find in the timeline: ampere_sgemm");
     window.shows(&["1 of 6", "Ran for 700 µs"]);
 }
 
@@ -264,12 +272,15 @@ fn a_dragged_range_is_summed_by_name_over_the_tracks_that_it_crosses() {
     let from = window.in_training("stream 7", 7500.0);
     window.drag(from, window.in_training("stream 7", 11_500.0));
     window.shows(&[
-        "Slice ampere_sgemm; On: device; Slices: 2; Total: 1.40 ms",
-        "Slice clamp; On: device; Slices: 2; Total: 200 µs",
+        "Slice ampere_sgemm; On: device; Slices: 2; Own: 1.40 ms",
+        "Slice clamp; On: device; Slices: 2; Own: 200 µs",
     ]);
     window.lacks("On: host");
     window.drag(from, window.in_training("thread 9", 11_500.0));
-    window.shows(&["Slice load_batch; On: host; Slices: 3; Total: 2.00 ms"]);
+    window.shows(&[
+        "Slice load_batch; On: host; Slices: 3; Own: 2.00 ms",
+        "Slice aten::linear; On: host; Slices: 2; Own: 180 µs; Total: 200 µs",
+    ]);
     window.press(Modifiers::NONE, Key::Escape);
     window.shows(&["Kernel clamp;"]);
 }

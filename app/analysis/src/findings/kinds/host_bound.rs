@@ -43,7 +43,7 @@ const MANUAL: ManualEntry = ManualEntry {
                 waits: 99,
                 idle_ns: 297_000_000,
                 work_ns: 396_000_000,
-                host: vec![(HostTime::OWN_CODE.to_owned(), 297_000_000)],
+                host: vec![(OWN_CODE.to_owned(), 297_000_000)],
                 is_synchronising: false,
             };
             facts.wording().for_manual()
@@ -51,6 +51,7 @@ const MANUAL: ManualEntry = ManualEntry {
     },
 };
 
+const OWN_CODE: &str = "its own code";
 const FEWEST_WAITS: usize = 3;
 const LEAST_ON_A_GPU_NS: u64 = 1_000_000;
 /// On a CPU, the operating system alone makes gaps of milliseconds.
@@ -102,7 +103,7 @@ fn host_bound(search: &ProgramSearch) -> Option<FoundInProgram> {
     let example = waits[0].previous.into_iter().chain([waits[0].command]).collect();
     let occurrences = CommandSets { example, all, count: waits.len() as u64 };
     let first = causes.first().and_then(|own| own.longest).map(|id| timeline.command(id));
-    let name = |own: &HostTime| own.name.as_deref().map_or(HostTime::OWN_CODE.to_owned(), quoted);
+    let name = |own: &HostTime| own.name.as_deref().map_or(OWN_CODE.to_owned(), quoted);
     let facts = HostBound {
         is_steady: steps.is_some(),
         waits: occurrences.count,

@@ -20,6 +20,8 @@ pub struct WallTime<'a> {
     recording_ns: u64,
     /// A launch was in its call, or had been called and had not begun.
     launch_overhead_ns: u64,
+    /// The part of that which belongs to each kernel's first launch.
+    first_launches_ns: u64,
     idle_ns: u64,
     /// The idle time by the host's innermost call, the longest first. It stops after 100.
     idle_in: Vec<HostTime<'a>>,
@@ -42,6 +44,7 @@ impl<'a> WallTime<'a> {
             builds_ns: time.of(Part::Builds),
             recording_ns: time.of(Part::Recording),
             launch_overhead_ns: time.of(Part::LaunchOverhead),
+            first_launches_ns: time.first_launches_ns,
             idle_ns: time.of(Part::Idle),
             idle_in: host.map(|own| HostTime { name: own.name.as_deref(), ns: own.ns }).collect(),
         }

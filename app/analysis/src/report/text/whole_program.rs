@@ -5,7 +5,7 @@ use lanescope_trace::Timeline;
 use super::program::program_text;
 use super::terminal::{BOLD, Terminal};
 use super::timeline;
-use crate::program::{HostTime, Program, WallTime, operators};
+use crate::program::{HostTime, Part, Program, WallTime, operators};
 use crate::ranking::{Entry, Ranking};
 use crate::schedule::names::shortened;
 use crate::words::{about, count, duration};
@@ -38,7 +38,11 @@ pub fn whole_program_text(
 }
 
 fn wall_time(out: &mut Terminal, title: &str, time: &WallTime) {
-    let parts = time.parts.iter().map(|&(part, ns)| (part.label().to_owned(), ns));
+    let parts = time.parts.iter().flat_map(|&(part, ns)| {
+        let has_first = part == Part::LaunchOverhead && time.first_launches_ns > 0;
+        let first = has_first.then(|| ("  in first launches".to_owned(), time.first_launches_ns));
+        [(part.label().to_owned(), ns)].into_iter().chain(first)
+    });
     let host = time.host.iter().take(MOST_CALLS).map(|own| {
         (format!("  in {}", shortened(own.name.as_deref().unwrap_or(HostTime::OWN_CODE))), own.ns)
     });
@@ -76,9 +80,9 @@ fn operator_table(out: &mut Terminal, timeline: &Timeline) {
     }
     let rows = all.iter().take(MOST_ROWS).map(|own| {
         let [host, device, direct] = [own.host_ns, own.device_ns, own.own_device_ns].map(duration);
-        [shortened(&own.name), count(own.calls), host, device, direct]
+        [shortened(&own.name), count(own.calls), direct, device, host]
     });
-    out.table(["operator", "calls", "in calls", "on devices", "of that, its own"], rows);
+    out.table(["operator", "calls", "device, own", "device, all", "host"], rows);
     more(out, all.len(), "operators");
 }
 

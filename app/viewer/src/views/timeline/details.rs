@@ -14,6 +14,7 @@ use crate::state::Program;
 use crate::theme::{self, BODY, GAP, Palette};
 use crate::view_kit::ViewAction;
 use crate::view_kit::card::{Detail, card, mark};
+use crate::widgets::rows::ROW_HEIGHT;
 use crate::widgets::text::{capitalised, first_of, paragraph, section, shortened, styled};
 
 /// A C++ kernel's name can fill the pane.
@@ -133,12 +134,12 @@ fn show_arguments(ui: &mut Ui, arguments: &Arguments) {
     let palette = Palette::of(ui);
     section(ui, "Arguments");
     ui.spacing_mut().item_spacing = vec2(GAP, 0.0);
-    ui.spacing_mut().interact_size.y = 16.0;
+    ui.spacing_mut().interact_size.y = ROW_HEIGHT;
     let width = (ui.available_width() * 0.5).min(200.0);
     first_of(ui, arguments.iter(), MAX_ARGUMENTS, "argument", |ui, (name, value)| {
         ui.horizontal(|ui| {
             ui.allocate_ui_with_layout(
-                vec2(width, 16.0),
+                vec2(width, ROW_HEIGHT),
                 Layout::left_to_right(Align::Center),
                 |ui| {
                     ui.set_min_width(width);

@@ -1,6 +1,7 @@
 //! What is wrong with a program and its kernels, and how busy each of several devices was.
 
 use eframe::egui::Ui;
+use lanescope_analysis::Kind;
 use lanescope_analysis::program::{Finding, Load};
 use lanescope_analysis::ranking::{Entry, Source};
 use lanescope_analysis::words::{counted, duration};
@@ -84,7 +85,7 @@ fn card_of<'a>(
             let is_of_sample = traced.is_sampled() && finding.counts_the_sample();
             Some(Card {
                 kind: finding.kind,
-                place: format!("{}, line {}", traced.info.kernel, finding.at.line),
+                place: traced.info.kernel.clone(),
                 cause: &finding.cause,
                 cost: finding.cost.clone() + if is_of_sample { " (In the sample.)" } else { "" },
                 advice: finding.advice.as_deref(),
@@ -95,10 +96,17 @@ fn card_of<'a>(
 }
 
 fn program_card<'a>(program: &Program, finding: &'a Finding) -> Card<'a> {
-    let last = finding.example.last();
+    let place = match finding.example.last() {
+        // These are about many commands alike.
+        _ if matches!(finding.kind, Kind::HostBound | Kind::ShortLaunches) => {
+            counted(finding.count, "time")
+        }
+        Some(&id) => program.timeline.command(id).name.to_string(),
+        None => String::new(),
+    };
     Card {
         kind: finding.kind,
-        place: last.map_or(String::new(), |&id| program.timeline.command(id).name.to_string()),
+        place,
         cause: &finding.cause,
         cost: finding.cost.clone(),
         advice: finding.advice.as_deref(),

@@ -125,6 +125,7 @@ fn show_summary(ui: &mut Ui, scene: &mut Scene, rect: Rect, compared: Option<&Co
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             if let Some(Ok(comparison)) = compared.map(|compared| &**compared) {
                 comparison::verdict(ui, scene.programs, comparison);
+                wall_time::show_steps(ui, scene);
             } else if !is_pair {
                 wall_time::show(ui, scene);
             }

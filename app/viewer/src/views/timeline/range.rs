@@ -2,7 +2,7 @@
 
 use std::io;
 
-use eframe::egui::{Rangef, Rect, Response, Stroke, Ui, pos2};
+use eframe::egui::{Event, Rangef, Rect, Response, Stroke, Ui, pos2};
 use lanescope_analysis::tables;
 use lanescope_analysis::views::SliceSum;
 use lanescope_analysis::words::{count, duration};
@@ -33,7 +33,14 @@ impl DraggedRange {
                 .data_mut(|data| data.insert_temp(id, (bars.time_axis.time(origin.x), origin.y)));
         }
         let (from, y) = response.ctx.data(|data| data.get_temp::<(f64, f32)>(id))?;
-        let pointer = response.interact_pointer_pos()?;
+        // The pointer may have moved on since it was let go.
+        let released = response.ctx.input(|input| {
+            input.events.iter().find_map(|event| match event {
+                Event::PointerButton { pos, pressed: false, .. } => Some(*pos),
+                _ => None,
+            })
+        });
+        let pointer = released.or(response.interact_pointer_pos())?;
         let to = bars.time_axis.time(bars.field.x_range().clamp(pointer.x));
         let heights = Rangef::new(y, pointer.y).as_positive();
         let crossed = bars.lanes.all.iter().filter_map(|lane| match lane.id {
@@ -72,12 +79,13 @@ impl DraggedRange {
     }
 }
 
-const COLUMNS: [Column; 5] = [
-    Column::words("On", 66.0),
-    Column::number("Slices", 66.0),
-    Column::number("Total", 72.0),
-    Column::number("Mean", 72.0),
-    Column::number("Max", 72.0),
+const COLUMNS: [Column; 6] = [
+    Column::words("On", 60.0),
+    Column::number("Slices", 60.0),
+    Column::number("Own", 68.0),
+    Column::number("Total", 68.0),
+    Column::number("Mean", 68.0),
+    Column::number("Max", 68.0),
 ];
 
 fn place(sum: &SliceSum) -> &'static str {
@@ -92,7 +100,7 @@ pub fn show(
     sorting: &mut Sorting,
 ) -> Option<CommandId> {
     let palette = Palette::of(ui);
-    let Some(longest) = sums.first().map(|sum| sum.total_ns.max(1)) else {
+    let Some(longest) = sums.first().map(|sum| sum.own_ns.max(1)) else {
         text::paragraph(ui, "These tracks have no slice in this range.", palette.weak);
         return None;
     };
@@ -105,11 +113,12 @@ pub fn show(
             cells: vec![
                 (place(sum).to_owned(), palette.weak),
                 (count(sum.count), palette.text),
+                (duration(sum.own_ns), palette.text),
                 (duration(sum.total_ns), palette.text),
                 (duration(sum.total_ns / sum.count), palette.weak),
                 (duration(sum.longest_ns), palette.weak),
             ],
-            bars: vec![(sum.total_ns as f32 / longest as f32, colour)],
+            bars: vec![(sum.own_ns as f32 / longest as f32, colour)],
             is_selected: program.selected == Some(sum.longest),
         }
     };
@@ -118,6 +127,7 @@ pub fn show(
         match column {
             "On" => place(sum).into(),
             "Slices" => sum.count.into(),
+            "Own" => sum.own_ns.into(),
             "Total" => sum.total_ns.into(),
             "Mean" => (sum.total_ns / sum.count).into(),
             "Max" => sum.longest_ns.into(),
@@ -129,9 +139,10 @@ pub fn show(
 }
 
 pub fn write(table: &mut tables::Table, sums: &[SliceSum]) -> io::Result<()> {
-    table.heading(&["name", "on", "count", "total_ns", "max_ns"])?;
+    table.heading(&["name", "on", "count", "own_ns", "total_ns", "max_ns"])?;
     sums.iter().try_for_each(|sum| {
-        let numbers = [sum.count, sum.total_ns, sum.longest_ns].map(|number| number.to_string());
+        let numbers =
+            [sum.count, sum.own_ns, sum.total_ns, sum.longest_ns].map(|number| number.to_string());
         table.add_row([sum.name.to_string(), place(sum).to_owned()].into_iter().chain(numbers))
     })
 }

@@ -52,6 +52,9 @@ impl Tracks<'_> {
         let (gutter, field) = room.with_max_y(room.bottom() - AXIS_HEIGHT).split_left_right_at_x(
             (room.left() + (room.width() * 0.17).clamp(132.0, 260.0)).round(),
         );
+        if !field.is_positive() {
+            return None;
+        }
         let response = ui.interact(field, ui.scope_id().with(self.name), Sense::click_and_drag());
         response.widget_info(|| WidgetInfo::labeled(Role::Image, true, self.name));
         self.navigate(ui, &response, gutter, time_range, arrangement);

@@ -2,7 +2,7 @@
 
 use eframe::egui::accesskit::Role;
 use eframe::egui::{Align2, Color32, Rect, Response, Sense, Ui, WidgetInfo, pos2, vec2};
-use lanescope_analysis::program::{HostTime, WallTime};
+use lanescope_analysis::program::{HostTime, Part, WallTime};
 use lanescope_analysis::words::duration;
 use lanescope_trace::timeline::CommandId;
 
@@ -49,6 +49,17 @@ pub fn show(ui: &mut Ui, scene: &mut Scene) {
     }
 }
 
+/// Describes the step of each of two programs that has one.
+pub fn show_steps(ui: &mut Ui, scene: &mut Scene) {
+    for (side, program) in scene.programs.iter_mut().enumerate() {
+        let analysis = program.analysis(scene.runner);
+        if let Some(steps) = analysis.as_ref().and_then(|own| own.program.steps.as_ref()) {
+            text::section(ui, ["Steps in A", "Steps in B"][side]);
+            text::paragraph(ui, &steps.describe(), Palette::of(ui).weak);
+        }
+    }
+}
+
 /// If one of the host's calls was clicked, returns the longest of that name.
 fn breakdown(ui: &mut Ui, time: &WallTime) -> Option<CommandId> {
     let palette = Palette::of(ui);
@@ -58,8 +69,12 @@ fn breakdown(ui: &mut Ui, time: &WallTime) -> Option<CommandId> {
     plain_bar(ui, "Wall time", &parts, time.span.duration(), 14.0);
     let rows = ui.scope(|ui| {
         ui.spacing_mut().item_spacing.y = 0.0;
-        for &(name, ns, colour) in &parts {
+        for (&(name, ns, colour), &(part, _)) in parts.iter().zip(&time.parts) {
             row(ui, time, &text::capitalised(name), ns, Some(colour), Sense::hover());
+            if part == Part::LaunchOverhead && time.first_launches_ns > ns / 2 {
+                row(ui, time, "in first launches", time.first_launches_ns, None, Sense::hover())
+                    .on_hover_text("A driver may load or compile a kernel in its first launch");
+            }
         }
         let mut clicked = None;
         for HostTime { name, ns, longest, .. } in time.host.iter().take(MAX_CALLS) {
