@@ -260,7 +260,7 @@ fn a_search_counts_and_steps_through_its_matches() {
     window.press(Modifiers::COMMAND, Key::P);
     window.harness.event(Event::Text("sgemm".to_owned()));
     window.settle();
-    window.click("Find in the timeline: ampere_sgemm");
+    window.click_start("Find in the timeline: ampere_sgemm");
     window.shows(&["1 of 6", "Ran for 700 µs"]);
 }
 
