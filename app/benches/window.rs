@@ -92,6 +92,7 @@ impl Window {
 
     /// Searches for the kernel of every launch, and then sums all slices of all tracks.
     fn search_and_sum(&mut self) {
+        self.settle(vec![key(Key::Escape, Modifiers::NONE)]);
         self.settle(vec![key(Key::F, Modifiers::COMMAND)]);
         tell("Search a million commands", self.settle(vec![Event::Text("add".to_owned())]));
         println!("    {}", self.find_text(|text| text.ends_with(" matches")).0);

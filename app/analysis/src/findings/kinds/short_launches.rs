@@ -36,7 +36,6 @@ const MANUAL: ManualEntry = ManualEntry {
                 kernels: vec!["`scale`".to_owned()],
                 run_ns: 2000,
                 overhead_ns: 5000,
-                saving_ns: 20_480_000,
             };
             facts.wording().for_manual()
         },
@@ -55,7 +54,6 @@ struct ShortLaunches {
     /// Medians.
     run_ns: u64,
     overhead_ns: u64,
-    saving_ns: u64,
 }
 
 fn find(search: &ProgramSearch) -> Vec<FoundInProgram> {
@@ -89,7 +87,6 @@ fn find(search: &ProgramSearch) -> Vec<FoundInProgram> {
         kernels: counts.into_iter().map(|(name, _)| quoted(name)).collect(),
         run_ns: median(commands.iter().map(|&id| schedule.duration(id)).collect()),
         overhead_ns,
-        saving_ns,
     };
     let saving = Saving { ns: saving_ns, ..Saving::default() };
     // It takes a few of them to show the gaps.
@@ -112,10 +109,10 @@ impl Facts for ShortLaunches {
                 listed(self.kernels.iter().cloned())
             ),
             cost: format!(
-                "At the median, one runs for {} after {} of overhead (measured). That makes about {} in all.",
+                "At the median, one runs for {} after {} of overhead (measured).",
                 duration(self.run_ns),
                 duration(self.overhead_ns),
-                duration(self.saving_ns)
+                
             ),
             advice: Some(
                 "Give each launch more work, fuse the kernels, or replay them as a graph or a command buffer."
