@@ -112,7 +112,6 @@ impl Facts for ShortLaunches {
                 "At the median, one runs for {} after {} of overhead (measured).",
                 duration(self.run_ns),
                 duration(self.overhead_ns),
-                
             ),
             advice: Some(
                 "Give each launch more work, fuse the kernels, or replay them as a graph or a command buffer."
