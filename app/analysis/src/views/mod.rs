@@ -2,6 +2,7 @@
 
 mod banks;
 mod buffer;
+mod counters;
 mod dataflow;
 mod defaults;
 mod element;
@@ -14,6 +15,7 @@ mod memory;
 mod readings;
 mod request;
 mod schedule;
+mod slices;
 mod snapshots;
 mod step_values;
 mod tasks;
@@ -21,6 +23,7 @@ mod trail;
 
 pub use banks::SiteBanks;
 pub use buffer::{BufferValues, Moment};
+pub use counters::counter_columns;
 pub use dataflow::{Band, Cone, Dataflow, Edge, Interval, Link, Node, Tie};
 pub use defaults::{costliest_request, longest_traced_launch, most_useful_measure, worst_launch};
 pub use element::Element;
@@ -33,6 +36,7 @@ pub use memory::{Sheet, Traffic};
 pub use readings::{Probe, Readings, Visit};
 pub use request::{Columns, Mark, Request};
 pub use schedule::Schedule;
+pub use slices::{Matches, SliceSum, Slices};
 pub use snapshots::Contents;
 pub use step_values::StepValues;
 pub use tasks::Tasks;

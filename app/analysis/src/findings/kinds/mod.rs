@@ -60,3 +60,7 @@ pub mod failed_call;
 pub mod repeated_build;
 
 pub mod wrong_output;
+
+pub mod host_bound;
+
+pub mod short_launches;
