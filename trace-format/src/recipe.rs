@@ -1,5 +1,6 @@
 //! What it takes to record a launch again.
 
+use std::cmp::Reverse;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -38,9 +39,20 @@ impl Watch {
         Self { line, after: after.trim().to_owned(), expression: expression.trim().to_owned() }
     }
 
-    /// The line of `source` that it now belongs to: the nearest with the same text.
+    /// The line of `source` that it now belongs to: the nearest with the same text. If that line was edited, it
+    /// is the one that begins most like it, with at least half of it or all up to its `=`.
     pub fn line_in(&self, source: &str) -> Option<u32> {
-        let same = (1u32..).zip(source.lines()).filter(|(_, text)| text.trim() == self.after);
-        same.map(|(line, _)| line).min_by_key(|line| line.abs_diff(self.line))
+        let least = self
+            .after
+            .find(" = ")
+            .map_or(usize::MAX, |at| at + 3)
+            .min(self.after.len().div_ceil(2));
+        let likeness = |text: &str| match text == self.after {
+            true => usize::MAX,
+            false => text.bytes().zip(self.after.bytes()).take_while(|(a, b)| a == b).count(),
+        };
+        let lines = (1u32..).zip(source.lines()).map(|(line, text)| (line, likeness(text.trim())));
+        let alike = lines.filter(|&(_, likeness)| likeness >= least);
+        Some(alike.min_by_key(|&(line, likeness)| (Reverse(likeness), line.abs_diff(self.line)))?.0)
     }
 }

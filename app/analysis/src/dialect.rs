@@ -3,10 +3,11 @@
 use lanescope_trace::Language;
 
 /// Longer phrases come first. Each is also replaced where it starts a sentence.
-const TERMS: [(&str, &str); 18] = [
+const TERMS: [(&str, &str); 19] = [
     ("which OpenCL does not promise. Put a barrier", "which is not promised. Put a `__syncwarp()`"),
     ("a barrier", "a `__syncthreads()`"),
     ("no barrier orders", "no `__syncthreads()` orders"),
+    ("put a fence", "put a `__threadfence()`"),
     ("select()", "choose with `?:`"),
     ("compute units", "multiprocessors"),
     ("compute unit", "multiprocessor"),

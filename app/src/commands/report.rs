@@ -27,7 +27,7 @@ pub fn run(request: &Report) -> Result<()> {
     let asked = analyses.iter().filter(|_| request.all_gpus);
     let tables: Vec<_> = asked.map(|analysis| GpuRow::all(&[&analysis.launch])).collect();
     print(&if request.sarif {
-        let program = whole.as_ref().map(|(_, program)| program);
+        let program = whole.as_ref().map(|(.., program)| program);
         serde_json::to_string_pretty(&report::sarif(&analyses, program, &std::env::current_dir()?))?
     } else if request.json {
         let mut json = report::Report::new(&analyses, timeline, &model, &request.per);

@@ -121,3 +121,20 @@ fn a_finding_that_shrinks_into_a_note_is_not_fixed() {
     assert_eq!(findings["reduced"][0]["kind"], "uncoalesced");
     assert!(!scratch.ok(&["compare", "k.lanes@a", "k.lanes@b"]).contains("Fixed"));
 }
+
+#[test]
+fn the_verdict_leads_with_a_new_bug_and_with_wrong_outputs() {
+    let scratch = Scratch::with_kernel(&kernel("out[t] = in[t];"), ONE_WARP);
+    scratch.ok(&["run", "k.toml", "-o", "a.lanes"]);
+    let verdict = |body| {
+        scratch.write("k.cl", kernel(body));
+        scratch.ok(&["run", "k.toml", "-o", "b.lanes"]);
+        scratch.json(&["compare", "a.lanes", "b.lanes"])["verdict"].as_str().unwrap().to_owned()
+    };
+    assert!(verdict("out[t] = -in[t];").starts_with("B's outputs differ from A's. "));
+    assert!(
+        verdict("out[t] = in[t - 1];").starts_with("B has a new bug: out-of-bounds at line 3. ")
+    );
+    let same = verdict("out[i] = in[i];");
+    assert!(!same.contains("bug") && !same.contains("outputs"), "{same}");
+}

@@ -58,7 +58,9 @@ fn what_cannot_be_read_rightly_is_refused() {
     let scratch = with_files("float3");
     scratch.write("typo.csv", "1,2,3\n4,S,6\n");
     scratch.write("ragged.csv", "1,2,3\n4,5\n6,7,8\n");
+    scratch.write("indexed.csv", ",x,y,z\n0,1,2,3\n");
     let refusals = [
+        ("indexed.csv", "`index=False`"),
         ("several.npz", "several arrays (other, points)"),
         ("points.txt.gz", "compressed with gzip"),
         ("words.npy", "no numbers of its type"),

@@ -76,6 +76,15 @@ fn a_bug_that_a_guess_may_have_caused_is_a_note() {
 }
 
 #[test]
+fn stores_that_meet_only_through_a_guessed_number_are_a_note() {
+    // This is right where `spread` is 64.
+    let source = "kernel void k(global int *out, int spread) {
+        out[get_global_id(0) * spread / 64] = get_global_id(0);
+    }";
+    assert_eq!(bugs(&guessed("k.cl", source, &[])["findings"]), []);
+}
+
+#[test]
 fn a_cuda_template_with_dynamic_shared_memory_runs() {
     let source = "namespace ops { template <typename T> __global__ void reverse(const T *in, T *out, int n) {
         extern __shared__ float part[];
@@ -88,4 +97,29 @@ fn a_cuda_template_with_dynamic_shared_memory_runs() {
     assert_eq!(launch["kernel"], "ops::reverse<float>");
     assert_eq!((bugs(&launch["findings"]), bugs(&launch["notes"])), (vec![], vec![]));
     assert_eq!(total(&launch, "global.store.accesses"), 4 * 256);
+}
+
+#[test]
+fn a_shuffle_adds_no_axis_and_no_shared_memory() {
+    let scratch = Scratch::new();
+    let source = "__global__ void k(const float *in, float *out) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        out[i] = __shfl_down_sync(0xffffffff, in[i], 1);
+    }";
+    scratch.write("k.cu", source);
+    scratch.ok(&["init", "k.cu"]);
+    let text = std::fs::read_to_string(scratch.path("k.toml")).unwrap();
+    assert_says(&text, &["global = [\"N\"]", "local = [256]"]);
+    assert!(!text.contains("shared"), "{text}");
+}
+
+#[test]
+fn a_cuda_division_by_zero_quotes_the_division() {
+    let source = "__global__ void k(int *out) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        out[i] = 100 / i; // The first thread.
+    }";
+    let launch = guessed("k.cu", source, &[]);
+    let message = rows(&launch["notes"])[0]["message"].as_str().unwrap();
+    assert_says(message, &["divides by zero in `out[i] = 100 / i`"]);
 }

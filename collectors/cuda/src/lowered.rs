@@ -29,6 +29,7 @@ pub struct Lowered {
     arguments: Vec<Argument>,
     objects: Vec<(String, Object)>,
     names_warp_size: bool,
+    names_thread_axes: [bool; 2],
 }
 
 impl Lowered {
@@ -74,6 +75,7 @@ impl Lowered {
             arguments,
             objects,
             names_warp_size: compiled.names_warp_size(),
+            names_thread_axes: compiled.names_thread_axes(),
         })
     }
 
@@ -116,6 +118,11 @@ impl Lowered {
     /// A message about a place in the lowered code, with the user's line.
     pub fn diagnostic(&self, at: Location, message: &str) -> String {
         diagnostic(&self.sources, self.place(at.line).at, message)
+    }
+
+    /// Whether the source names a thread's y, and its z. The lowered code also reads them to find a lane.
+    pub fn names_thread_axes(&self) -> [bool; 2] {
+        self.names_thread_axes
     }
 
     /// Points an error about the lowered code at the user's source.
@@ -175,10 +182,13 @@ impl Lowered {
         let info = &mut launch.info;
         info.gaps.iter_mut().for_each(|gap| moved(&mut gap.at));
         for fault in &mut info.faults {
-            let Place { at, length, text } = self.place(fault.at.line);
-            fault.at = *at;
-            fault.length = *length;
-            fault.text.clone_from(text);
+            let place = self.place(fault.at.line);
+            // A division is lowered into the line of what uses its result, and has no place of its own.
+            let Place { at, length, text } = match fault.kind {
+                FaultKind::DivisionByZero => place.whole_line(&self.sources),
+                _ => place.clone(),
+            };
+            (fault.at, fault.length, fault.text) = (at, length, text);
             if let FaultKind::NonFinite { stored_at, .. } = &mut fault.kind {
                 moved(stored_at);
             }

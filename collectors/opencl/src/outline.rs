@@ -62,7 +62,7 @@ fn read(
         wanted.or(first).map(String::from).ok_or_else(none)
     };
     let outline = |parsed: &Parsed, name: &str, kernel, kernels, has_dynamic_shared| {
-        Ok(Outline {
+        Ok::<_, Error>(Outline {
             source: source.to_string_lossy().into_owned(),
             kernels,
             kernel,
@@ -70,6 +70,7 @@ fn read(
             defines: defines.to_vec(),
             is_opencl: language.is_opencl(),
             has_dynamic_shared,
+            own_local_ids: [true; 2],
         })
     };
     if language.is_opencl() {
@@ -92,8 +93,11 @@ fn read(
     let mut launch = lanescope_cuda::Launch::new(language, instance.unwrap_or(&wanted).clone());
     // Only this size shows which array is the dynamic one.
     const MARK: u64 = 16 * 1021;
+    let without = launch.clone();
     launch.shared = Some(MARK);
-    let lowered = Lowered::new(&clang, &request, launch)?;
+    // A kernel that has such an array is refused without a size.
+    let lowered = Lowered::new(&clang, &request, without)
+        .or_else(|_| Lowered::new(&clang, &request, launch))?;
     let parsed = lowered.parse(&clang, 256, kinds)?;
     let program = parsed.instrument(Some(Lowered::KERNEL), &Focus::default());
     let mut program = program.map_err(|error| lowered.explain(error))?;
@@ -105,5 +109,6 @@ fn read(
     );
     let dynamic = kernel.objects.iter_mut().filter(|own| own.bytes == MARK);
     let has_dynamic_shared = dynamic.map(|own| own.bytes = 0).count() > 0;
-    outline(&parsed, Lowered::KERNEL, kernel, kernels, has_dynamic_shared)
+    let outline = outline(&parsed, Lowered::KERNEL, kernel, kernels, has_dynamic_shared)?;
+    Ok(Outline { own_local_ids: lowered.names_thread_axes(), ..outline })
 }

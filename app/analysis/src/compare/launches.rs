@@ -15,7 +15,8 @@ use crate::{Analysis, Finding, Line};
 
 #[non_exhaustive]
 pub struct Comparison {
-    /// Which is faster: by a GPU's measurements if there are any, and by the estimates.
+    /// Whether B looks wrong, and then which is faster: by a GPU's measurements if there are any, and by the
+    /// estimates.
     pub verdict: String,
     /// None under a model that names no GPU.
     pub estimate: Option<EstimatedChange>,
@@ -37,7 +38,7 @@ pub struct Comparison {
     pub new: Vec<Finding>,
     /// B's findings that A has too.
     pub unchanged: Vec<Finding>,
-    /// Kernel names, params, defines and options that differ.
+    /// Kernel names, sizes, params, defines and options that differ.
     pub settings: Vec<String>,
     /// The lines that each launch uses.
     pub diff: Vec<DiffRow>,
@@ -90,6 +91,7 @@ impl Comparison {
             facts,
         };
         comparison.pair_findings(a, b);
+        comparison.verdict.insert_str(0, &comparison.warnings(a, b));
         comparison.regressions =
             comparison.find_regressions(a).map(|found| found.to_string()).collect();
         comparison
@@ -127,9 +129,28 @@ impl Comparison {
         self.fixed.iter().chain(&self.reduced).any(|finding| finding.kind.is_bug())
     }
 
+    fn breaks_outputs(&self) -> bool {
+        !self.outputs.equal && self.outputs.is_comparable() && !self.mends_a_bug()
+    }
+
+    /// What to know before trusting B's speed. Each sentence ends in a space.
+    fn warnings(&self, a: &Analysis, b: &Analysis) -> String {
+        let is_new_doubt = |note: &&Finding| {
+            note.may_be_from_guess
+                && a.notes.iter().chain(&a.findings).all(|old| old.kind != note.kind)
+        };
+        let bug = self.new.iter().find(|own| own.kind.is_bug()).map(|own| ("has", own));
+        let bug = bug.or_else(|| Some(("may have", b.notes.iter().find(is_new_doubt)?)));
+        let bug = bug.map(|(verb, own)| {
+            format!("B {verb} a new bug: {} at line {}. ", own.kind, own.at.line)
+        });
+        bug.unwrap_or_default()
+            + if self.breaks_outputs() { "B's outputs differ from A's. " } else { "" }
+    }
+
     fn find_regressions(&self, a: &Analysis) -> impl Iterator<Item = Regression> {
-        let outputs = (!self.outputs.equal && self.outputs.is_comparable() && !self.mends_a_bug())
-            .then(|| Regression::Outputs(self.outputs.agreement.clone()));
+        let outputs =
+            self.breaks_outputs().then(|| Regression::Outputs(self.outputs.agreement.clone()));
         let is_new_kind = |finding: &&Finding| {
             finding.kind.is_bug() || a.findings.iter().all(|old| old.kind != finding.kind)
         };

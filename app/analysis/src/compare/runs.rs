@@ -27,6 +27,8 @@ pub struct RunSummary {
     pub time_ns: Option<u64>,
     pub bound: &'static str,
     pub bugs: usize,
+    /// Those that are only notes, because the launch is guessed.
+    pub possible_bugs: usize,
     pub correctness: Correctness,
     /// How the outputs compare with the baseline's, which is A, as a sentence.
     pub details: String,
@@ -34,7 +36,7 @@ pub struct RunSummary {
 
 impl RunSummary {
     pub fn new(launch: Arc<Launch>, baseline: &Arc<Launch>, model: Arc<Model>) -> Self {
-        let Analysis { launch, estimate, findings, .. } = Analysis::new(launch, model);
+        let Analysis { launch, estimate, findings, notes, .. } = Analysis::new(launch, model);
         let outputs = Outputs::new(baseline, &launch, Tolerance::DEFAULT);
         let correctness = if findings.iter().any(|own| own.kind == Kind::WrongOutput) {
             Correctness::NotAsExpected
@@ -60,6 +62,7 @@ impl RunSummary {
             time_ns: estimate.as_ref().map(|own| own.time_ns),
             bound: estimate.as_ref().map_or("", |own| own.bound_label()),
             bugs: findings.iter().filter(|own| own.kind.is_bug()).count(),
+            possible_bugs: notes.iter().filter(|own| own.may_be_from_guess).count(),
             correctness,
             details: outputs.verdict,
         }

@@ -1,9 +1,11 @@
-//! The kernel names, options, params and defines in which two launches differ.
+//! The kernel names, sizes, options, params and defines in which two launches differ.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use lanescope_trace::Launch;
+
+use crate::words::extents;
 
 /// It shows as `#define PAD: 0 → 1`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +33,9 @@ fn settings(launch: &Launch) -> BTreeMap<String, String> {
     let mut all = BTreeMap::new();
     all.insert("kernel".to_owned(), info.kernel.clone());
     all.insert("options".to_owned(), info.options.clone());
+    let space = info.index_space();
+    all.insert("global size".to_owned(), extents(&space.geometry, space.global));
+    all.insert("local size".to_owned(), extents(&space.geometry, space.geometry.local));
     all.extend(info.params.iter().map(|(name, value)| (format!("param {name}"), value.clone())));
     all.extend(info.defines.iter().map(|(name, value)| (format!("#define {name}"), value.clone())));
     all

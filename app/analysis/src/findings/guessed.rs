@@ -1,6 +1,6 @@
 //! Which findings a guessed launch may have caused.
 
-use lanescope_trace::{Launch, Space};
+use lanescope_trace::{Launch, Op, Space};
 
 use super::kind::Kind;
 use crate::Witness;
@@ -20,7 +20,8 @@ pub fn may_be_from_guess(
     let is_update = || {
         let mut here =
             launch.sites.iter().filter(|own| (own.at, own.length) == (site.at, site.length));
-        other.is_some_and(|other| other.site(launch).at == site.at) && here.nth(1).is_some()
+        other.is_some_and(|other| other.site(launch).at == site.at)
+            && here.any(|own| own.access().is_some_and(|own| own.op == Op::Load))
     };
     let is_local = site.access().is_some_and(|own| own.space == Space::Local);
     let is_load_and_store = other.is_some_and(|other| other.site(launch).kind != site.kind);

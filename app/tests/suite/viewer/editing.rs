@@ -62,6 +62,10 @@ fn a_bare_kernel_opens_and_a_changed_guess_outlasts_a_save() {
     scratch.write("k.cl", kernel("out[i] = 2 * in[i];"));
     window.wait_for("Run 3:");
     window.shows(&["N = 512", "k on 512 items"]);
+    window.lacks("possible bug");
+    scratch.write("k.cl", kernel("out[i] = 2 * in[i - 1];"));
+    window.wait_for("✗ 1 possible bug");
+    window.shows(&["B may have a new bug: out-of-bounds at line 3"]);
 }
 
 #[test]
@@ -106,6 +110,10 @@ fn a_watch_is_added_without_editing_and_follows_its_line() {
     assert_eq!(std::fs::read_to_string(scratch.path("k.cl")).unwrap(), kernel(body));
     scratch.write("k.cl", kernel(&format!("// Moved down.\n{body}")));
     window.wait_for("Value of twice + 1, line 4");
+    scratch.write("k.cl", kernel("int twice = in[t] + in[t];\nout[t] = twice;"));
+    window.wait_for("Value of twice + 1, line 3");
+    scratch.write("k.cl", kernel("out[t] = 2 * in[t];"));
+    window.wait_for("twice + 1: its line is gone");
 }
 
 #[test]

@@ -168,8 +168,8 @@ impl Command {
         match self {
             Open | OpenModel | RecordAgain | Close | Quit | SwitchTheme | Palette | Help
             | Manual | Guesses => true,
-            OpenBeside | SavePage | Export | CopyPicture | SaveTable | ResetLayout | Step(..) | Filter
-            | ClearSelection => !workspace.is_empty(),
+            OpenBeside | SavePage | Export | CopyPicture | SaveTable | ResetLayout | Step(..)
+            | Filter | ClearSelection => !workspace.is_empty(),
             OpenInEditor | AddWatch | SaveTrace => {
                 workspace.active().is_some() && !workspace.shows_programs()
             }

@@ -41,9 +41,15 @@ pub fn show(
                 ScrollArea::horizontal().show(ui, |ui| {
                     match &live.guess {
                         Some(guess) => action = action.take().or(guess_summary(ui, guess)),
-                        None => should_record |= fields(ui, live, launch),
+                        None => {
+                            if launch.is_some_and(|own| own.info.is_guessed) {
+                                ui.label(styled("Guessed launch", theme::text(BODY), palette.warning))
+                                    .on_hover_text("Most bugs are only notes until you remove `guessed` from the file");
+                            }
+                            should_record |= fields(ui, live, launch);
+                        }
                     }
-                    should_record |= watches(ui, live);
+                    should_record |= watches(ui, live, launch);
                 });
             });
         });
@@ -61,13 +67,19 @@ fn guess_summary(ui: &mut Ui, guess: &Draft) -> Option<Action> {
 }
 
 /// Draws a button for each watch that was added in the window. Returns true if one was removed.
-fn watches(ui: &mut Ui, live: &mut LiveReload) -> bool {
+fn watches(ui: &mut Ui, live: &mut LiveReload, launch: Option<&Launch>) -> bool {
     let count = live.watches.len();
     live.watches.retain(|watch| {
         let help = format!("Stop watching this. It is recorded after: {}", watch.after);
-        !ui.button(format!("Watching {} ✕", text::shortened(&watch.expression, 24)))
-            .on_hover_text(help)
-            .clicked()
+        let name = text::shortened(&watch.expression, 24);
+        let is_lost = launch.is_some_and(|own| watch.line_in(&own.sources[0].text).is_none());
+        !ui.button(if is_lost {
+            format!("{name}: its line is gone ✕")
+        } else {
+            format!("Watching {name} ✕")
+        })
+        .on_hover_text(help)
+        .clicked()
     });
     live.watches.len() < count
 }

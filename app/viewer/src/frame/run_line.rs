@@ -5,7 +5,7 @@ use eframe::egui::Ui;
 use crate::background::QueryRunner;
 use crate::commands::{Action, Command};
 use crate::theme::{self, BODY, Palette};
-use crate::view_kit::run_status::outputs_status;
+use crate::view_kit::run_status::{bugs_status, outputs_status};
 use crate::view_list::View;
 use crate::widgets::text::{capitalised, styled};
 use crate::workspace::Workspace;
@@ -24,6 +24,9 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, runner: &QueryRunner) -> Opt
             outputs_status(palette, summary.correctness, &runs.all[runs.baseline(newest)].name());
         ui.label(styled(status, theme::strong(BODY), colour))
             .on_hover_text(format!("With the baseline as A: {}", summary.details));
+        if let Some((bugs, colour)) = bugs_status(palette, &summary) {
+            ui.label(styled(format!("✗ {bugs}"), theme::strong(BODY), colour));
+        }
         ui.label(styled(
             format!("{}:", capitalised(&runs.all[newest].name())),
             theme::text(BODY),

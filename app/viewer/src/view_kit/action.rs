@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use lanescope_analysis::ranking::Source;
 use lanescope_analysis::{Line, Model};
 use lanescope_trace::Launch;
-use lanescope_analysis::ranking::Source;
 use lanescope_trace::timeline::CommandId;
 
 use crate::opened::Opened;
@@ -40,11 +40,20 @@ pub enum ViewAction {
     /// Chooses the hardware model.
     Model(Arc<Model>),
     /// Selects a command of a program's timeline.
-    SelectCommand { side: usize, command: Option<CommandId> },
+    SelectCommand {
+        side: usize,
+        command: Option<CommandId>,
+    },
     /// Selects a finding about a program, or about one of its kernels.
-    SelectProgramFinding { side: usize, source: Source },
+    SelectProgramFinding {
+        side: usize,
+        source: Source,
+    },
     /// Searches a program's timeline for one name, and selects the first command with it.
-    FindCommand { side: usize, name: Arc<str> },
+    FindCommand {
+        side: usize,
+        name: Arc<str>,
+    },
     /// Switches to the overview of the selected command's launch.
     OpenLaunch,
     /// Extracts the selected command's launch, so that it can be edited.

@@ -1,7 +1,8 @@
-//! Whether a run's outputs are right, in words and in a colour.
+//! Whether a run has bugs and whether its outputs are right, in words and in a colour.
 
 use eframe::egui::Color32;
-use lanescope_analysis::compare::Correctness;
+use lanescope_analysis::compare::{Correctness, RunSummary};
+use lanescope_analysis::words::counted;
 
 use crate::theme::Palette;
 
@@ -21,5 +22,14 @@ pub fn outputs_status(
             (format!("Not checked: {baseline} had other inputs"), palette.warning)
         }
         _ => ("The outputs are unknown".to_owned(), palette.warning),
+    }
+}
+
+/// None if it has none.
+pub fn bugs_status(palette: &Palette, summary: &RunSummary) -> Option<(String, Color32)> {
+    match (summary.bugs as u64, summary.possible_bugs as u64) {
+        (0, 0) => None,
+        (0, possible) => Some((counted(possible, "possible bug"), palette.warning)),
+        (bugs, _) => Some((counted(bugs, "bug"), palette.bug)),
     }
 }

@@ -9,11 +9,12 @@ use lanescope_analysis::tables::{self, Table};
 use lanescope_analysis::words;
 
 use crate::background::ByAddress;
+use crate::state::ViewState;
 use crate::theme::Palette;
 use crate::view_kit::{Descriptor, Draw, Scene, Tab, ViewAction};
 use crate::widgets::notice::notice;
 use crate::widgets::pane::within;
-use crate::widgets::table::{self, Column, Row};
+use crate::widgets::table::{self, Column, Row, SortKey, Sorting};
 use crate::widgets::text::capitalised;
 
 const HELP: &str = "The estimated time on each GPU. With two launches, it shows where B is faster and where it is \
@@ -40,6 +41,22 @@ const PAIR: [Column; 5] = [
     Column::words("B is bound by", 150.0),
 ];
 
+#[derive(Clone, Default)]
+struct GpusState(Sorting);
+
+impl ViewState for GpusState {}
+
+fn sort_key<'a>(row: &'a GpuRow, title: &str) -> SortKey<'a> {
+    let own = &row.estimates[usize::from(title.starts_with("B,") || title.starts_with("B is"))];
+    match title {
+        "GPU" => row.model.description.as_str().into(),
+        "B is" => (own.time_ns as f64 / row.estimates[0].time_ns.max(1) as f64).into(),
+        "Occupancy" => (f64::from(own.occupancy.warps) / f64::from(own.occupancy.of)).into(),
+        _ if title.ends_with(" by") => own.bound_label().into(),
+        _ => own.time_ns.into(),
+    }
+}
+
 fn query_rows(scene: &mut Scene) -> Option<Arc<Vec<GpuRow>>> {
     let launches: Vec<_> =
         scene.launches.iter().map(|side| ByAddress(side.analysis.launch.clone())).collect();
@@ -57,6 +74,7 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
     let is_pair = scene.launches.len() > 1;
     let longest =
         rows.iter().flat_map(|row| &row.estimates).map(|own| own.time_ns).max().unwrap_or(1);
+    let chosen = scene.model.estimated_gpu().map(String::from);
     let row = |index: usize| {
         let row = &rows[index];
         let mut cells = Vec::from_iter(row.change().map(|change| match change.direction() {
@@ -76,12 +94,15 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
             name: row.model.description.clone(),
             cells,
             bars: lengths.zip(colours).collect(),
-            is_selected: scene.model.estimated_gpu() == Some(&row.model.name),
+            is_selected: chosen.as_ref() == Some(&row.model.name),
         }
     };
     let columns: &[_] = if is_pair { &PAIR } else { &ONE };
     let table = table::Table { title: "GPU", columns, rows: rows.len() };
-    let clicked = within(ui, body, "gpus", |ui| table.show(ui, row));
+    let mut sorting = std::mem::take(&mut scene.state.view::<GpusState>().0);
+    let key = |index: usize, title: &str| sort_key(&rows[index], title);
+    let clicked = within(ui, body, "gpus", |ui| table.show_sorted(ui, &mut sorting, key, row));
+    scene.state.view::<GpusState>().0 = sorting;
     scene.emit(clicked.map(|index| ViewAction::Model(rows[index].model.clone())));
 }
 

@@ -11,7 +11,7 @@ use lanescope_analysis::words;
 
 use crate::state::Run;
 use crate::theme::{self, BODY, GAP, Palette, SMALL};
-use crate::view_kit::run_status::outputs_status;
+use crate::view_kit::run_status::{bugs_status, outputs_status};
 use crate::view_kit::{Descriptor, Draw, Scene, Subject, Tab, ViewAction};
 use crate::widgets::chart::{self, ChartAxis};
 use crate::widgets::legend;
@@ -57,7 +57,7 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
     let body = scene.pane(ui, bottom, "Runs", None, |_, _| {});
     within(ui, body, "runs", |ui| {
         ScrollArea::both().auto_shrink(false).show(ui, |ui| {
-            Grid::new("runs").striped(true).spacing([GAP * 2.5, GAP * 0.75]).show(ui, |ui| {
+            Grid::new("runs").spacing([GAP * 2.5, GAP * 0.75]).show(ui, |ui| {
                 for title in ["Run", "Estimated", "Bound by", "Outputs", "Bugs"] {
                     ui.label(styled(title, theme::strong(SMALL + 1.0), Palette::of(ui).weak));
                 }
@@ -105,6 +105,7 @@ fn plot(ui: &mut Ui, scene: &Scene, rows: &[Row]) {
                 Correctness::Different | Correctness::NotAsExpected => {
                     (MarkerShape::Cross, palette.bug, true)
                 }
+                _ if summary.possible_bugs > 0 => (MarkerShape::Cross, palette.warning, true),
                 Correctness::Same | Correctness::AsExpected => {
                     (MarkerShape::Circle, palette.good, true)
                 }
@@ -143,11 +144,9 @@ fn row(ui: &mut Ui, scene: &mut Scene, (index, summary): &Row) {
             outputs_status(palette, summary.correctness, &scene.runs.all[baseline].name());
         cell(ui, status, colour)
             .on_hover_text(format!("With the baseline as A: {}", summary.details));
-        cell(
-            ui,
-            summary.bugs.to_string(),
-            if summary.bugs > 0 { palette.bug } else { palette.weak },
-        );
+        let (bugs, colour) =
+            bugs_status(palette, summary).unwrap_or(("None".to_owned(), palette.weak));
+        cell(ui, bugs, colour);
     } else {
         (0..4).for_each(|_| drop(cell(ui, "…".to_owned(), palette.faint)));
     }

@@ -1,9 +1,15 @@
-//! A long table whose rows can be clicked. The first column is a name, and takes the room that is left.
+//! A long table whose rows can be clicked, and their text selected. The first column is a name, and takes the room that is left.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use eframe::egui::accesskit::Role;
-use eframe::egui::{Color32, FontId, Rect, ScrollArea, Sense, Ui, WidgetInfo, pos2, vec2};
+use eframe::egui::text::LayoutJob;
+use eframe::egui::text_selection::LabelSelectionState;
+use eframe::egui::{
+    Align, Color32, FontId, Galley, Pos2, Rect, ScrollArea, Sense, Stroke, TextFormat, Ui,
+    WidgetInfo, pos2, vec2,
+};
 
 use super::rows::shade;
 use super::text;
@@ -48,6 +54,12 @@ pub enum SortKey<'a> {
 impl From<u64> for SortKey<'_> {
     fn from(number: u64) -> Self {
         Self::Number(number.into())
+    }
+}
+
+impl From<f64> for SortKey<'_> {
+    fn from(number: f64) -> Self {
+        Self::Number((number * 1e9) as i128)
     }
 }
 
@@ -152,7 +164,9 @@ impl Table<'_> {
         let titles =
             Vec::from_iter(self.columns.iter().map(|own| (sorting.marked(own.title), weak)));
         let font = theme::strong(SMALL + 1.0);
-        self.write(ui, rect, &sorting.marked(self.title), weak, &titles, Some(font));
+        let (corner, galley) =
+            self.layout(ui, rect, &sorting.marked(self.title), weak, &titles, Some(font));
+        ui.painter().galley(corner, galley, weak);
     }
 
     /// Where the name's column ends, and then each other one that has room.
@@ -178,9 +192,13 @@ impl Table<'_> {
 
     /// Returns true if it was clicked.
     fn row(&self, ui: &mut Ui, Row { name, cells, bars, is_selected }: Row, width: f32) -> bool {
-        let (rect, response) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click());
+        let (rect, response) =
+            ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::click_and_drag());
         shade(ui, rect, &response, is_selected);
-        let room = self.write(ui, rect, &name, Palette::of(ui).text, &cells, None);
+        let ink = Palette::of(ui).text;
+        let (corner, galley) = self.layout(ui, rect, &name, ink, &cells, None);
+        LabelSelectionState::label_text_selection(ui, &response, corner, galley, ink, Stroke::NONE);
+        let room = self.edges(rect)[0] - rect.left() - 4.0;
         for (place, &(share, colour)) in bars.iter().rev().enumerate() {
             let corner = rect.left_bottom() + vec2(4.0, -3.0 - 2.0 * place as f32);
             ui.painter().rect_filled(
@@ -206,8 +224,8 @@ impl Table<'_> {
         response.clicked()
     }
 
-    /// Draws the text of a row, and returns the width of the name's column.
-    fn write(
+    /// A row's text and its corner. It is one line, so that a selection can span cells.
+    fn layout(
         &self,
         ui: &Ui,
         rect: Rect,
@@ -215,24 +233,24 @@ impl Table<'_> {
         ink: Color32,
         cells: &[(String, Color32)],
         font: Option<FontId>,
-    ) -> f32 {
+    ) -> (Pos2, Arc<Galley>) {
         let edges = self.edges(rect);
         let left = edges[0];
-        let put = |text: &str, cell_font: FontId, colour, [from, to]: [f32; 2], is_right: bool| {
-            let galley = text::fitted(
-                ui.painter(),
-                text,
-                font.clone().unwrap_or(cell_font),
-                colour,
-                to - from,
-            );
-            let x = if is_right { to - galley.size().x } else { from };
-            ui.painter().galley(
-                pos2(x, rect.center().y - 2.0 - galley.size().y / 2.0),
-                galley,
-                colour,
-            );
-        };
+        let mut job = LayoutJob::default();
+        let mut reached = rect.left();
+        let mut put =
+            |text: &str, cell_font: FontId, colour, [from, to]: [f32; 2], is_right: bool| {
+                let font = font.clone().unwrap_or(cell_font);
+                let fitted = text::fitted(ui.painter(), text, font.clone(), colour, to - from);
+                let x = if is_right { to - fitted.size().x } else { from };
+                let shown = String::from_iter(fitted.rows.iter().map(|row| row.text())) + " ";
+                let format = TextFormat {
+                    valign: Align::Center,
+                    ..TextFormat::simple(font.clone(), colour)
+                };
+                job.append(&shown, x - reached, format);
+                reached = x + fitted.size().x + ui.fonts_mut(|fonts| fonts.glyph_width(&font, ' '));
+            };
         put(name, theme::code(BODY), ink, [rect.left() + 4.0, left], false);
         for ((column, (cell, colour)), &end) in self.columns.iter().zip(cells).zip(&edges[1..]) {
             let (cell_font, indent) = if column.is_number {
@@ -242,6 +260,7 @@ impl Table<'_> {
             };
             put(cell, cell_font, *colour, [end - column.width + indent, end], column.is_number);
         }
-        left - rect.left() - 4.0
+        let galley = ui.painter().layout_job(job);
+        (pos2(rect.left(), rect.center().y - 2.0 - galley.size().y / 2.0), galley)
     }
 }

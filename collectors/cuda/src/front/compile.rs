@@ -299,6 +299,15 @@ impl Compiled {
         self.slice.kept(&self.tokens).any(|word| word == "warpSize")
     }
 
+    /// Whether what was compiled names a thread's y, and its z.
+    pub fn names_thread_axes(&self) -> [bool; 2] {
+        let words = Vec::from_iter(self.slice.kept(&self.tokens));
+        ["y", "z"].map(|axis| {
+            words.windows(3).any(|own| own == ["threadIdx", ".", axis])
+                || words.iter().any(|own| own.strip_prefix("hipThreadIdx_") == Some(axis))
+        })
+    }
+
     /// The files, with the functions and classes marked that hold none of the `used` tokens.
     pub fn marked_sources(&self, used: &BTreeSet<usize>) -> Vec<Source> {
         let mut sources = self.sources.clone();

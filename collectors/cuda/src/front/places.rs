@@ -63,6 +63,19 @@ impl Place {
             + rest.and_then(|rest| lex(rest).next()).map_or(1, str::len) as u32;
         Self { at, length, text }
     }
+
+    /// The code of the line that it starts in.
+    pub fn whole_line(&self, sources: &[Source]) -> Self {
+        let mut lines = sources[self.at.file.0 as usize].text.lines();
+        let line = lines.nth((self.at.line as usize).saturating_sub(1)).unwrap_or_default();
+        let text = line.split("//").next().unwrap_or_default().trim().trim_end_matches(';');
+        let column = (line.len() - line.trim_start().len()) as u32 + 1;
+        Self {
+            at: Location { column, ..self.at },
+            length: text.len() as u32,
+            text: text.to_owned(),
+        }
+    }
 }
 
 fn ends_operand(tokens: &Tokens, token: usize) -> bool {

@@ -29,6 +29,11 @@ pub fn parse(bytes: &[u8]) -> Result<Array, String> {
             None => line.split_whitespace().collect(),
         };
         let is_name = |cell: &&str| cell.contains(char::is_alphabetic) && number(cell).is_none();
+        if row == 0 && cells[0].is_empty() {
+            return Err("its first cell is empty. If the first column numbers the rows, as pandas' does, write \
+                the file with `index=False`"
+                .to_owned());
+        }
         if row == 0 && cells.iter().all(is_name) {
             continue;
         }

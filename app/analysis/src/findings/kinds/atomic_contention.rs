@@ -78,6 +78,12 @@ fn find(search: &CostSearch) -> Vec<Found> {
     found.collect()
 }
 
+/// The busiest address is found in a few groups, so further digits would be chance.
+fn two_digits(value: u64) -> u64 {
+    let unit = 10u64.pow(value.max(10).ilog10() - 1);
+    (value + unit / 2) / unit * unit
+}
+
 impl Facts for AtomicContention {
     fn wording(&self) -> Wording {
         let Self { target, queued, atomics } = self;
@@ -97,8 +103,8 @@ impl Facts for AtomicContention {
             false => (
                 "a few addresses",
                 format!(
-                    "About {} of the launch's {} go to the busiest.",
-                    count(*queued),
+                    "An estimated {} of the launch's {} go to the busiest.",
+                    count(two_digits(*queued)),
                     count(*atomics)
                 ),
                 "Let each group update a copy in local memory, and apply that once at the end.",

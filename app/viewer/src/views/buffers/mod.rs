@@ -70,8 +70,8 @@ fn draw(
         };
         let state = scene.state.view::<BuffersState>();
         let when = match (side, state.moment) {
-            (None, Moment::Before) => "in B less in A, before the launch",
-            (None, _) => "in B less in A, after the launch",
+            (None, Moment::Before) => "as B minus A, before the launch",
+            (None, _) => "as B minus A, after the launch",
             (_, Moment::Before) => "before the launch",
             (_, Moment::Change) => "after the launch, less before it",
             _ => "after the launch",

@@ -16,12 +16,15 @@ pub fn show(ui: &mut Ui, scene: &mut Scene, comparison: &Comparison, rect: Rect)
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             let palette = Palette::of(ui);
             show_outputs(ui, comparison);
-            let classes = [
+            let mut classes = [
                 ("Fixed in B", 0, &comparison.fixed, ("✓", palette.good)),
                 ("Only a note in B", 1, &comparison.reduced, ("–", palette.weak)),
                 ("New in B", 1, &comparison.new, ("✗", palette.bug)),
                 ("In both", 1, &comparison.unchanged, ("=", palette.warning)),
             ];
+            if comparison.new.iter().any(|own| own.kind.is_bug()) {
+                classes[..3].rotate_right(1);
+            }
             if classes.iter().all(|(_, _, findings, _)| findings.is_empty()) {
                 paragraph(ui, "Neither has a finding.", palette.weak);
             }

@@ -100,8 +100,10 @@ fn show(ui: &mut Ui, scene: &mut Scene, rect: Rect) {
         divide(right, 1, (right.height() - height).max(right.height() * 0.6))
     };
     let body = scene.pane(ui, above, "Points", None, |_, _| {});
-    let clicked = clicked
-        .or(within(ui, body, "points", |ui| points::show(ui, &results, quantity, &open_points)));
+    let sorting = scene.state.view::<points::PointsSorting>();
+    let clicked = clicked.or(within(ui, body, "points", |ui| {
+        points::show(ui, &results, quantity, &open_points, sorting)
+    }));
     if !results.portability.is_empty() {
         let body = scene.pane(ui, below, "Performance portability", None, |_, _| {});
         within(ui, body, "portability", |ui| points::show_portability(ui, &results));

@@ -4,10 +4,16 @@ use eframe::egui::Ui;
 use lanescope_analysis::sweep::Results;
 
 use super::quantity::{Quantity, amount, name};
+use crate::state::ViewState;
 use crate::theme::Palette;
 use crate::widgets::pane::LETTERS;
-use crate::widgets::table::{Column, Row, Table};
+use crate::widgets::table::{Column, Row, SortKey, Sorting, Table};
 use crate::widgets::text;
+
+#[derive(Clone, Default)]
+pub struct PointsSorting(Sorting);
+
+impl ViewState for PointsSorting {}
 
 /// The first error in a failure's message, or else its first line, without any `FILE:LINE` prefix.
 fn failure_summary(fault: &str) -> String {
@@ -28,6 +34,7 @@ pub fn show(
     results: &Results,
     quantity: Quantity,
     open_points: &[Option<usize>],
+    sorting: &mut PointsSorting,
 ) -> Option<usize> {
     let palette = Palette::of(ui);
     let title = text::capitalised(&name(quantity));
@@ -40,6 +47,25 @@ pub fn show(
     ];
     let top =
         results.rows.iter().filter_map(|row| quantity.of(row)).fold(f64::MIN_POSITIVE, f64::max);
+    let basis =
+        if let Quantity::Metric(_) = quantity { Quantity::default_for(results) } else { quantity };
+    let efficiency = |index: usize| {
+        let row = &results.rows[index];
+        match row.estimate.filter(|_| basis == Quantity::Estimate) {
+            Some(estimate) => (estimate.efficiency, estimate.rank == Some(1)),
+            None => (row.efficiency, row.is_near_best),
+        }
+    };
+    let key = |index: usize, title: &str| {
+        let row = &results.rows[index];
+        match title {
+            "Point" => SortKey::from(results.sweep.points[index].name.as_str()),
+            "" => u64::from(!open_points.contains(&Some(index))).into(),
+            "Efficiency" => efficiency(index).0.unwrap_or(0.0).into(),
+            "Outputs" => u64::from(row.fault.is_none()).into(),
+            _ => quantity.of(row).unwrap_or(f64::INFINITY).into(),
+        }
+    };
     let row = |index: usize| {
         let row = &results.rows[index];
         let side = open_points.iter().position(|&point| point == Some(index));
@@ -52,15 +78,7 @@ pub fn show(
             (None, Some(_)) => ("✓ agree".to_owned(), palette.good),
             (None, None) => ("none to compare with".to_owned(), palette.weak),
         };
-        let basis = if let Quantity::Metric(_) = quantity {
-            Quantity::default_for(results)
-        } else {
-            quantity
-        };
-        let (efficiency, is_best) = match row.estimate.filter(|_| basis == Quantity::Estimate) {
-            Some(estimate) => (estimate.efficiency, estimate.rank == Some(1)),
-            None => (row.efficiency, row.is_near_best),
-        };
+        let (efficiency, is_best) = efficiency(index);
         let cells = vec![
             side.map_or((String::new(), palette.text), |side| {
                 (LETTERS[side].to_owned(), palette.sides[side])
@@ -80,7 +98,12 @@ pub fn show(
             is_selected: side.is_some(),
         }
     };
-    Table { title: "Point", columns: &columns, rows: results.rows.len() }.show(ui, row)
+    Table { title: "Point", columns: &columns, rows: results.rows.len() }.show_sorted(
+        ui,
+        &mut sorting.0,
+        key,
+        row,
+    )
 }
 
 pub fn show_portability(ui: &mut Ui, results: &Results) {

@@ -63,6 +63,7 @@ fn row(ui: &mut Ui, guess: &mut Guess) {
     ui.label(styled(&guess.key, theme::code(BODY), palette.text));
     let field = TextEdit::singleline(&mut guess.value)
         .font(theme::code(BODY))
+        .background_color(palette.raised)
         .min_size([400.0, 0.0].into());
     let response = ui.add(field.id_salt((guess.table, &guess.key)));
     response.widget_info(|| {

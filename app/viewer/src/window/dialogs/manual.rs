@@ -125,9 +125,14 @@ fn block(ui: &mut Ui, block: &Block) {
             });
         }
         Block::Row(cells, is_first) => {
-            ui.columns(cells.len(), |columns| {
-                for (ui, cell) in columns.iter_mut().zip(cells) {
+            // The last column is most often the prose.
+            let last = cells.len().saturating_sub(1);
+            let share = (ui.available_width() - last as f32 * ui.spacing().item_spacing.x)
+                / (last + 2) as f32;
+            ui.horizontal_top(|ui| {
+                for (index, cell) in cells.iter().enumerate() {
                     ui.vertical(|ui| {
+                        ui.set_width(if index == last { 2.0 * share } else { share });
                         words(ui, cell, if *is_first { palette.weak } else { palette.text })
                     });
                 }

@@ -81,7 +81,13 @@ fn find(search: &TraceSearch) -> Vec<Found> {
                 "between the two, by splitting this line".to_owned()
             }
             last => {
-                format!("after {} and before line {}", place_from(launch, here, last), here.line)
+                let again =
+                    if last.file == here.file && last.line > here.line { " runs next" } else { "" };
+                format!(
+                    "after {} and before line {}{again}",
+                    place_from(launch, here, last),
+                    here.line
+                )
             }
         });
         let [earlier_address, later_address] =
