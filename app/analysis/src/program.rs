@@ -99,6 +99,13 @@ impl Program {
         }
     }
 
+    /// Whether the trace has several pieces of work and says nothing of their order, as JAX's on a CPU does.
+    pub fn lacks_dependencies(&self, timeline: &Timeline) -> bool {
+        !self.knows_memories
+            && timeline.commands.iter().filter(|own| own.run.is_some()).nth(1).is_some()
+            && command_ids(timeline).all(|id| self.graph().of(id).is_empty())
+    }
+
     /// The edges of the task graph. It has no cycles.
     pub fn graph(&self) -> &PerCommand<Edge> {
         if self.knows_memories { &self.dependencies } else { &self.orderings }

@@ -195,6 +195,11 @@ impl Setup {
 }
 
 impl Command {
+    /// The name of its part on the host. An import keeps that in the argument `call`, if the work has another.
+    pub fn call_name(&self) -> &str {
+        self.run.and_then(|_| self.arguments.get("call")).unwrap_or(&self.name)
+    }
+
     /// A command with nothing but a kind and a name.
     pub fn new(kind: CommandKind, name: Arc<str>) -> Self {
         Self {

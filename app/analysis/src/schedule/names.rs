@@ -45,14 +45,16 @@ pub fn quoted(name: &str) -> String {
     format!("`{}`", shortened(name).replace('`', "'"))
 }
 
-/// Each distinct name of the commands once, and by command the index of its name.
-pub fn numbered(timeline: &Timeline) -> (Vec<Arc<str>>, Vec<u32>) {
+/// Each distinct name once, and by command the index of its call's name and of its own.
+pub fn numbered(timeline: &Timeline) -> (Vec<Arc<str>>, Vec<[u32; 2]>) {
     let mut names = Vec::new();
     let mut known = HashMap::<&str, u32>::default();
     let numbers = timeline.commands.iter().map(|command| {
-        *known.entry(&command.name).or_insert_with(|| {
-            names.push(command.name.clone());
-            names.len() as u32 - 1
+        [command.call_name(), &command.name].map(|name| {
+            *known.entry(name).or_insert_with(|| {
+                names.push(name.into());
+                names.len() as u32 - 1
+            })
         })
     });
     let numbers = numbers.collect();

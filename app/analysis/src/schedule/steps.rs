@@ -56,10 +56,13 @@ impl Steps {
         steps.drain(..slow);
         let sorted = by_duration(&steps);
         let at = |percent: usize| sorted[((sorted.len() - 1) * percent + 49) / 100];
+        let [least, low, middle, high, most] =
+            [0, 10, 50, 90, 100].map(|percent| at(percent).duration());
+        let median = middle.midpoint(sorted[sorted.len() / 2].duration());
         Some(Self {
             launches: repeats[0].len() as u64,
             warm_up_steps: 1 + slow as u64,
-            spread_ns: [0, 10, 50, 90, 100].map(|percent| at(percent).duration()),
+            spread_ns: [least, low, median, high, most],
             typical: at(50),
             steady: WallTime::new(stretches, steps[0].hull(steps[steps.len() - 1])),
             steady_steps: steps.len() as u64,
@@ -200,6 +203,12 @@ mod tests {
             let found = found.map(|own| (own.launches, own.warm_up_steps + own.steady_steps));
             assert_eq!(found, expected, "{letters}");
         }
+    }
+
+    #[test]
+    fn the_median_of_an_even_number_of_steps_lies_between_two() {
+        let steps = steps("aaaaa", |index| [50, 10, 12, 14, 30][index]).unwrap();
+        assert_eq!(steps.spread_ns[2], 13_000);
     }
 
     #[test]

@@ -41,12 +41,12 @@ impl WallTime {
     pub(crate) fn new(stretches: &Stretches, span: Span) -> Self {
         let mut parts = Vec::from(Part::ALL.map(|part| (part, stretches.total(part, span))));
         parts.retain(|&(part, ns)| part != Part::Recording || ns > 0);
-        let mut by_name = HashMap::<&Arc<str>, (u64, (u64, CommandId))>::default();
+        let mut by_name = HashMap::<&str, (u64, (u64, CommandId))>::default();
         let mut outside = 0;
         for idle in stretches.of(Part::Idle, span) {
             outside += idle.duration();
             for (id, ns) in stretches.host_calls(idle) {
-                let name = &stretches.timeline.command(id).name;
+                let name = stretches.timeline.command(id).call_name();
                 let (total, longest) = by_name.entry(name).or_insert((0, (ns, id)));
                 *total += ns;
                 *longest = (ns, id).max(*longest);
@@ -54,7 +54,7 @@ impl WallTime {
             }
         }
         let mut host = Vec::from_iter(by_name.into_iter().map(|(name, (ns, (_, id)))| HostTime {
-            name: Some(name.clone()),
+            name: Some(name.into()),
             ns,
             longest: Some(id),
         }));

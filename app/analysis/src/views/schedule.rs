@@ -95,8 +95,13 @@ impl Schedule {
             let top = rows.len();
             for (span, command, part) in spans {
                 let reach = |row: &Row| row.bars.last().map_or(0, |bar| bar.reach);
-                let free = rows[top..].iter().position(|row| reach(row) <= span.start);
-                let index = free.map_or(rows.len(), |depth| top + depth).min(top + DEEPEST - 1);
+                // A call goes below those that it lies within, even if a higher row has come free.
+                let is_around =
+                    |row: &Row| part == 0 && reach(row) >= span.end && reach(row) > span.start;
+                let first =
+                    rows[top..].iter().rposition(is_around).map_or(top, |depth| top + depth + 1);
+                let free = rows[first..].iter().position(|row| reach(row) <= span.start);
+                let index = free.map_or(rows.len(), |depth| first + depth).min(top + DEEPEST - 1);
                 if index == rows.len() {
                     rows.push(Row { track, bars: Vec::new() });
                 }
@@ -156,5 +161,23 @@ impl Schedule {
         let first = bars.partition_point(|bar| bar.span.start < span.start);
         let index = first + bars[first..].iter().position(|bar| bar.command == id)?;
         Some(bars.get(if forward { index + 1 } else { index.checked_sub(1)? })?.command)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::TimedProgram;
+
+    #[test]
+    fn a_call_is_below_the_one_that_it_lies_within() {
+        let mut program = TimedProgram::on("gpu");
+        for (name, span) in
+            [("enter", [0, 3]), ("step", [2, 20]), ("inner", [4, 10]), ("next", [21, 22])]
+        {
+            program.call(CommandKind::Other, name, span);
+        }
+        let schedule = Schedule::new(&program.timeline);
+        assert_eq!(Vec::from_iter(schedule.places.iter().map(|own| own[0])), [0, 1, 2, 0]);
     }
 }

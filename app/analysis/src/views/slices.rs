@@ -26,8 +26,8 @@ pub struct Slices {
     names: Vec<Arc<str>>,
     /// The names in lower case.
     lowered: Vec<String>,
-    /// By command: the index of its name.
-    numbers: Arc<[u32]>,
+    /// By command: the index of its call's name, and of its own.
+    numbers: Arc<[[u32; 2]]>,
     /// By start, with an enclosing one first.
     all: Vec<Slice>,
 }
@@ -38,12 +38,12 @@ pub struct Matches {
     pub commands: Vec<(u64, CommandId)>,
     /// By name.
     is_found: Vec<bool>,
-    numbers: Arc<[u32]>,
+    numbers: Arc<[[u32; 2]]>,
 }
 
 impl Matches {
     pub fn contains(&self, id: CommandId) -> bool {
-        self.is_found[self.numbers[id.index()] as usize]
+        self.numbers[id.index()].iter().any(|&name| self.is_found[name as usize])
     }
 }
 
@@ -72,7 +72,7 @@ impl Slices {
                 else {
                     continue;
                 };
-                let name = numbers[command.index()];
+                let name = numbers[command.index()][usize::from(is_run)];
                 let is_main = is_run || own.run.is_none();
                 all.push(Slice { span, command, track, name, is_run, is_main, outer: None });
             }
@@ -111,10 +111,12 @@ impl Slices {
             Some(whole) => self.names.iter().map(|name| **name == *whole).collect(),
             None => self.have_words(text).collect(),
         };
-        let found = self.all.iter().filter(|slice| slice.is_main && is_found[slice.name as usize]);
+        let matches = Matches { commands: Vec::new(), is_found, numbers: self.numbers.clone() };
+        let found =
+            self.all.iter().filter(|slice| slice.is_main && matches.contains(slice.command));
         let mut commands = Vec::from_iter(found.map(|slice| (slice.span.start, slice.command)));
         commands.sort();
-        Matches { commands, is_found, numbers: self.numbers.clone() }
+        Matches { commands, ..matches }
     }
 
     /// The slices on `tracks` that reach into `range`, the one with the most own time first.

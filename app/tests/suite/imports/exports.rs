@@ -180,3 +180,13 @@ fn parquet_has_the_reports_numbers() {
     scratch.fails(&["export", "k.lanes", "--table", "lines", "-o", "c.csv"], &["ends in .parquet"]);
     assert!(!scratch.path("c.parquet").exists());
 }
+
+#[test]
+fn a_launch_call_keeps_its_own_name() {
+    let events = exported(&samples(), "kineto.json");
+    let calls = events.iter().filter(|event| event["cat"] == "host.launch");
+    assert_eq!(
+        Vec::from_iter(calls.map(|event| &event["name"])),
+        ["cudaLaunchKernel", "cudaGraphLaunch"]
+    );
+}

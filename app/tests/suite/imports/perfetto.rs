@@ -49,7 +49,9 @@ fn sorted<T: PartialOrd>(items: impl Iterator<Item = T>) -> Vec<T> {
 /// Each slice's start, duration and name.
 fn our_slices(timeline: &Timeline) -> Vec<(u64, u64, &str)> {
     sorted(timeline.commands.iter().flat_map(|command| {
-        command.spans().map(|(_, span)| (span.start, span.duration(), &*command.name))
+        let call = command.call.map(|(_, span)| (span, command.call_name()));
+        let parts = call.into_iter().chain(command.run.map(|span| (span, &*command.name)));
+        parts.map(|(span, name)| (span.start, span.duration(), name))
     }))
 }
 
@@ -95,7 +97,7 @@ fn perfetto_finds_every_slice_of_an_export() {
     }
 }
 
-/// Names are not compared, as a call takes that of its kernel. No slices of these files cross
+/// Names are not compared, as some are rewritten. No slices of these files cross
 /// on a row, as Perfetto would drop one.
 #[test]
 fn an_import_has_the_slices_that_perfetto_finds() {

@@ -30,7 +30,9 @@ impl RenderSettings {
             (workspace.view.descriptor().min_size)(workspace.slots.len())
         };
         let fit = |points: [f32; 2]| (size[0] as f32 / points[0]).min(size[1] as f32 / points[1]);
-        Self { size, scale: fit([1600.0, 900.0]).max(1.0).min(fit(least)), theme, with_bars }
+        let usual =
+            if workspace.state.figure.pane.is_some() { [960.0, 540.0] } else { [1600.0, 900.0] };
+        Self { size, scale: fit(usual).max(1.0).min(fit(least)), theme, with_bars }
     }
 
     pub fn points(&self) -> Vec2 {

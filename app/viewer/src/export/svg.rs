@@ -211,12 +211,12 @@ fn lines(out: &mut impl Write, text: &TextShape) -> Result<()> {
         let letters: Vec<_> = row
             .glyphs
             .iter()
-            .map(|glyph| (glyph.chr, formats.next().unwrap_or(&last.format)))
+            .map(|glyph| (glyph.chr, formats.next().unwrap_or(&last.format), glyph.pos.x))
             .collect();
         let Some(first) = row
             .glyphs
             .first()
-            .filter(|_| letters.iter().any(|(letter, _)| !letter.is_whitespace()))
+            .filter(|_| letters.iter().any(|(letter, ..)| !letter.is_whitespace()))
         else {
             continue;
         };
@@ -231,9 +231,17 @@ fn lines(out: &mut impl Write, text: &TextShape) -> Result<()> {
             ),
         };
         write!(out, r#"<text x="{}" y="{}"{turn}>"#, round(at.x), round(at.y))?;
-        for run in letters.chunk_by(|a, b| (&a.1.font_id, a.1.color) == (&b.1.font_id, b.1.color)) {
-            let words: String = run.iter().map(|(letter, _)| letter).collect();
-            write!(out, "<tspan {}>{}</tspan>", font(text, run[0].1), escape(&words))?;
+        // What follows a tab is placed by itself, as a table's cells are.
+        for (index, cell) in letters.split_inclusive(|own| own.0 == '\t').enumerate() {
+            let x = round(text.pos.x + pos.x + cell[0].2);
+            let mut place = if index > 0 { format!(r#" x="{x}""#) } else { String::new() };
+            for run in cell.chunk_by(|a, b| (&a.1.font_id, a.1.color) == (&b.1.font_id, b.1.color))
+            {
+                let words: String =
+                    run.iter().map(|own| own.0).filter(|&own| own != '\t').collect();
+                let place = std::mem::take(&mut place);
+                write!(out, "<tspan{place} {}>{}</tspan>", font(text, run[0].1), escape(&words))?;
+            }
         }
         writeln!(out, "</text>")?;
     }

@@ -224,7 +224,7 @@ impl Table<'_> {
         response.clicked()
     }
 
-    /// A row's text and its corner. It is one line, so that a selection can span cells.
+    /// A row's text and its corner. It is one line, with tabs between the cells, so that a selection can span them.
     fn layout(
         &self,
         ui: &Ui,
@@ -238,19 +238,20 @@ impl Table<'_> {
         let left = edges[0];
         let mut job = LayoutJob::default();
         let mut reached = rect.left();
-        let mut put =
-            |text: &str, cell_font: FontId, colour, [from, to]: [f32; 2], is_right: bool| {
-                let font = font.clone().unwrap_or(cell_font);
-                let fitted = text::fitted(ui.painter(), text, font.clone(), colour, to - from);
-                let x = if is_right { to - fitted.size().x } else { from };
-                let shown = String::from_iter(fitted.rows.iter().map(|row| row.text())) + " ";
-                let format = TextFormat {
-                    valign: Align::Center,
-                    ..TextFormat::simple(font.clone(), colour)
-                };
-                job.append(&shown, x - reached, format);
-                reached = x + fitted.size().x + ui.fonts_mut(|fonts| fonts.glyph_width(&font, ' '));
-            };
+        let mut put = |text: &str,
+                       cell_font: FontId,
+                       colour,
+                       [from, to]: [f32; 2],
+                       is_right: bool| {
+            let font = font.clone().unwrap_or(cell_font);
+            let fitted = text::fitted(ui.painter(), text, font.clone(), colour, to - from);
+            let x = if is_right { to - fitted.size().x } else { from };
+            let shown = String::from_iter(fitted.rows.iter().map(|row| row.text())) + "\t";
+            let format =
+                TextFormat { valign: Align::Center, ..TextFormat::simple(font.clone(), colour) };
+            job.append(&shown, x - reached, format);
+            reached = x + fitted.size().x + ui.fonts_mut(|fonts| fonts.glyph_width(&font, '\t'));
+        };
         put(name, theme::code(BODY), ink, [rect.left() + 4.0, left], false);
         for ((column, (cell, colour)), &end) in self.columns.iter().zip(cells).zip(&edges[1..]) {
             let (cell_font, indent) = if column.is_number {

@@ -75,6 +75,9 @@ fn add_part(
         command.failure = own.failure.as_ref().map(|failure| out.shared(failure));
         command
     });
+    if run.is_some() {
+        command.name = slice.name.clone();
+    }
     command.call = command.call.or(call);
     command.queue = command.queue.or(own.queue);
     command.run = command.run.or(run);

@@ -208,7 +208,8 @@ fn write_slice(out: &mut impl Write, command: &Command, bar: &Bar) -> io::Result
         ",\n{{\"ph\":\"X\",\"pid\":{pid},\"tid\":{tid},\"ts\":{start},\"dur\":{duration},"
     )?;
     write!(out, "\"cat\":\"{side}.{}\",\"name\":", command.kind)?;
-    serde_json::to_writer(&mut *out, &*command.name)?;
+    let name = if matches!(bar.part, Part::Call) { command.call_name() } else { &command.name };
+    serde_json::to_writer(&mut *out, name)?;
     write!(out, ",\"args\":")?;
     let lanescope = CommandArgs {
         command: bar.command,

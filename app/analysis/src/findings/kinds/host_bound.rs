@@ -93,9 +93,10 @@ fn host_bound(search: &ProgramSearch) -> Option<FoundInProgram> {
     }
 
     let causes = Vec::from_iter(time.host.iter().take(3).filter(|own| own.ns >= idle_ns / 20));
-    let names = HashSet::<_>::from_iter(causes.iter().filter_map(|own| own.name.as_ref()));
+    let names = HashSet::<_>::from_iter(causes.iter().filter_map(|own| own.name.as_deref()));
     let calls = stretches.of(Part::Idle, time.span).flat_map(|idle| stretches.host_calls(idle));
-    let calls = calls.map(|(id, _)| id).filter(|&id| names.contains(&timeline.command(id).name));
+    let calls =
+        calls.map(|(id, _)| id).filter(|&id| names.contains(timeline.command(id).call_name()));
     let mut all = Vec::from_iter(waits.iter().map(|wait| wait.command).chain(calls));
     all.extend(waits[0].previous);
     all.sort_unstable();

@@ -27,7 +27,12 @@ pub fn program_text(timeline: &Timeline, program: &Program, colour: bool) -> Str
         loads(&mut out, "process", &program.processes);
     }
     memories(&mut out, timeline, program);
-    if !program.critical_path.is_empty() {
+    if program.lacks_dependencies(timeline) {
+        out.say(
+            "The trace shows no dependencies between commands, so the critical path is unknown.",
+        );
+        out.blank_line();
+    } else if !program.critical_path.is_empty() {
         out.say(&format!(
             "The critical path by {} has {}, and takes {} of the {} from the first work to the last.",
             if program.knows_memories { "data" } else { "queues and events" },

@@ -5,9 +5,13 @@ mod html;
 mod pictures;
 mod sections;
 
+use std::sync::Arc;
+
 use eframe::egui::Context;
 use lanescope_analysis::program::Program;
-use lanescope_analysis::report;
+use lanescope_analysis::ranking::Ranking;
+use lanescope_analysis::{Analysis, report};
+use lanescope_trace::Launch;
 
 use crate::background::QueryRunner;
 use crate::error::Error;
@@ -98,11 +102,16 @@ fn programs(html: &mut Html, pictures: &Pictures) -> Result<(), Error> {
         let timeline = &*own.timeline;
         let program = Program::new(timeline, &own.opened.launches);
         html.element("h2", "", &own.opened.name);
-        let text = [
-            report::timeline_text(timeline, false),
-            report::program_text(timeline, &program, false),
-        ];
-        html.element("pre", "report", &text.join("\n\n"));
+        let analyse =
+            |launch: &Arc<Launch>| Analysis::new(launch.clone(), pictures.workspace.model.clone());
+        let analyses = Vec::from_iter(own.opened.launches.iter().map(analyse));
+        let ranking = Ranking::new(timeline, &program, &analyses);
+        html.prose("p", "verdict", &ranking.verdict);
+        html.element(
+            "pre",
+            "report",
+            &report::whole_program_text(timeline, &program, &ranking, false),
+        );
     }
     Ok(())
 }

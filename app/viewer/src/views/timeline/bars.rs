@@ -109,8 +109,10 @@ impl Bars<'_> {
             }
             match drawn.last_mut() {
                 _ if rect.width() >= 4.0 => {
-                    let is_launch_call = command.kind == CommandKind::Launch && !is_run;
-                    let name = [if is_launch_call { "launch " } else { "" }, &command.name];
+                    let own = if is_run { &command.name } else { command.call_name() };
+                    let is_launch_call =
+                        command.kind == CommandKind::Launch && !is_run && *own == *command.name;
+                    let name = [if is_launch_call { "launch " } else { "" }, own];
                     drawn.push((rect.with_max_x(rect.right() - 0.7), fill, Some(name)))
                 }
                 Some((last, colour, None)) if *colour == fill && last.right() >= rect.left() => {

@@ -48,6 +48,10 @@ pub fn show(
         text::paragraph(ui, "The program gave no device any work.", palette.weak);
         return None;
     }
+    if rows == 1 && whole.lacks_dependencies(&program.timeline) {
+        text::paragraph(ui, "The trace shows no dependencies between commands.", palette.weak);
+        return None;
+    }
     let caption = format!(
         "Critical path: {}, {} of {}",
         counted(whole.critical_path.len() as u64, "task"),

@@ -55,7 +55,7 @@ pub fn show(
     let palette = Palette::of(ui);
     let selected = program.selected.map(|id| program.timeline.command(id));
     let Some(longest) = kernels.first().map(|row| row.total_ns.max(1)) else {
-        text::paragraph(ui, "The program launched no kernel.", palette.weak);
+        text::paragraph(ui, "The trace names no kernel.", palette.weak);
         return None;
     };
     let has_traces = kernels.iter().any(|row| row.traced.len() + row.untraced.len() > 0);
