@@ -101,9 +101,10 @@ impl Program {
 
     /// Whether the trace has several pieces of work and says nothing of their order, as JAX's on a CPU does.
     pub fn lacks_dependencies(&self, timeline: &Timeline) -> bool {
+        let work = || command_ids(timeline).filter(|&id| timeline.command(id).run.is_some());
         !self.knows_memories
-            && timeline.commands.iter().filter(|own| own.run.is_some()).nth(1).is_some()
-            && command_ids(timeline).all(|id| self.graph().of(id).is_empty())
+            && work().nth(1).is_some()
+            && work().all(|id| self.graph().of(id).is_empty())
     }
 
     /// The edges of the task graph. It has no cycles.
