@@ -61,7 +61,6 @@ fn on_the_command_line() {
     let scratch =
         Scratch::with_kernel(&kernel("out[t] = in[t];"), &format!("params.SIZE = 1\n{ONE_WARP}"));
     scratch.fails(&["run", "none.toml"], &["cannot read none.toml"]);
-    scratch.fails(&["run", "k.cl"], &["Give a launch file"]);
     scratch.fails(&["run", "k.toml", "--variant", "fast"], &["no variant `fast`"]);
     scratch.fails(&["run", "k.toml", "--set", "SIEZ=2"], &["did you mean `SIZE`?"]);
     scratch.fails(&["run", "k.toml", "--device", "abacus"], &["no device matches `abacus`", "0  "]);

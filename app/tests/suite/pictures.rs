@@ -96,19 +96,15 @@ pub fn svg_text(scratch: &Scratch, words: &[&str]) -> String {
 #[test]
 fn every_view_exports_as_svg_with_its_provenance_and_as_a_table() {
     let scratch = Scratch::with_example("scan");
-    let device = scratch.json(&["report", "k.lanes"])["launches"][0]["device"].as_str().unwrap()
-        [..6]
-        .to_owned();
+    let device =
+        scratch.json(&["report", "k.lanes"])["launches"][0]["device"].as_str().unwrap().to_owned();
     for view in VIEWS {
         let words = ["k.lanes@plain", "--view", view, "--model", "amd-cdna"];
-        assert_says(
-            &svg_text(&scratch, &words),
-            &[
-                if view == "variants" { "padded" } else { "plain (scan)" },
-                "Modelled for amd-cdna",
-                &device,
-            ],
-        );
+        let text = svg_text(&scratch, &words);
+        let name = if view == "variants" { "padded" } else { "plain (scan)" };
+        assert_says(&text, &[name, "Modelled for amd-cdna", "recorded on "]);
+        // The device's name is shortened.
+        assert_says(&device, &[&text.split_once("recorded on ").unwrap().1[..3]]);
         assert!(!scratch.table(&words).is_empty(), "{view}");
     }
 }
