@@ -111,7 +111,7 @@ fn two_sides_follow_each_other() {
     window.click("Compare");
     window.shows(&[
         "Fixed in B: Bank conflict at line 23",
-        "local.load.conflicts: 17,920 to 0",
+        "Less time in local memory",
         "Diff +26",
         "#define TREE: 2 → 3",
     ]);

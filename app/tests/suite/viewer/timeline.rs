@@ -361,7 +361,7 @@ fn a_launchs_call_is_not_drawn_as_a_kernel() {
     write_training(&scratch, "train", 10);
     assert_says(
         &svg_text(&scratch, &["train.json", "--time", "5.01..5.05"]),
-        &["launch ampere_sgemm", "launch call"],
+        &["cudaLaunchKernel", "launch call"],
     );
 }
 

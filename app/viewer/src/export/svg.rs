@@ -238,7 +238,7 @@ fn lines(out: &mut impl Write, text: &TextShape) -> Result<()> {
             for run in cell.chunk_by(|a, b| (&a.1.font_id, a.1.color) == (&b.1.font_id, b.1.color))
             {
                 let words: String =
-                    run.iter().map(|own| own.0).filter(|&own| own != '\t').collect();
+                    run.iter().map(|own| if own.0 == '\t' { ' ' } else { own.0 }).collect();
                 let place = std::mem::take(&mut place);
                 write!(out, "<tspan{place} {}>{}</tspan>", font(text, run[0].1), escape(&words))?;
             }
