@@ -58,6 +58,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[expect(clippy::large_enum_variant, reason = "a run of the program has only one")]
 pub enum Command {
     /// Record a built-in example and open it
     Demo(Demo),

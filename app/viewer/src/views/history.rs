@@ -78,7 +78,7 @@ fn plot(ui: &mut Ui, scene: &Scene, rows: &[Row]) {
     let top = timed.iter().map(|own| own.1).fold(1.0, f64::max);
     let (size, unit) = if top >= 1e6 { (1e6, "ms") } else { (1e3, "µs") };
     let room = legend::row(ui, |ui| {
-        let gpu = scene.model.estimated_gpu().map_or("no GPU", |name| name.as_ref());
+        let gpu = scene.model.estimated_gpu().unwrap_or("no GPU");
         legend::note(
             ui,
             &format!(

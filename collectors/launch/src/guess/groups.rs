@@ -39,7 +39,7 @@ pub fn candidates(outline: &Outline) -> Vec<GroupSize> {
         let items: u64 = without_padding(array.elements());
         all.extend(match (dimensions, &array.shape[..]) {
             (1, [.., _, width]) if *width >= 16 => Some(size(&[without_padding(*width)], &why)),
-            (1, _) if items <= 1024 && items >= 64 => Some(size(&[items], &why)),
+            (1, _) if (64..=1024).contains(&items) => Some(size(&[items], &why)),
             (2, [.., height, width]) => {
                 Some(size(&[width, height].map(|&own| without_padding(own).min(32)), &why))
             }
