@@ -94,12 +94,13 @@ __ls_RARE __private char *__ls_cleared(__private char *spare, uint bytes) {
     return spare;
 }
 
-/* The checks are for bounds, alignment and unset bytes. An access that may not go ahead goes to `spare`. */
+/* The checks are for bounds, alignment and unset bytes. An access that may not go ahead goes to `spare`.
+   `pointer` names no space, as a driver may make generic what clang read as private. */
 #define __ls_PRIVATE_IN(name, space) \
     __ls_INLINE space char *__ls_##name##_variable(__ls_self self, __ls_span span, uint outside, uint misaligned, \
                                                    uint alignment, uint unset, uint mode, uint bytes, ulong parts, \
                                                    __private ulong *into, __private char *spare, \
-                                                   space const volatile void *pointer) { \
+                                                   const volatile void *pointer) { \
         if (!span.size) return (space char *)pointer; \
         size_t offset = (size_t)(__private const volatile void *)pointer - span.base; \
         if (outside != __ls_NO_CHECK && \
