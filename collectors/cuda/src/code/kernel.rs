@@ -8,6 +8,7 @@ use super::library::needed_by;
 use super::line::{Code, Lines};
 use super::print::Printer;
 use super::select::Selector;
+use super::unset::{self, WITNESS};
 use crate::flat::{Effect, Memory, Pointers, Program, Slots};
 use crate::front::Role;
 use crate::refusal::{At, Refusal};
@@ -38,6 +39,7 @@ pub fn write(program: &Program, parameters: &[Parameter], fuses: bool) -> Result
     let slots = Slots::new(program, &pointers);
     let mut selector = Selector::new(program, &pointers, &slots);
     let Ok(mut lines) = selector.nodes(&program.nodes);
+    unset::check(&mut lines, selector.named.clone(), &mut selector.types);
     fold(&mut lines, selector.types.len());
     let mut body = Printer::default();
     body.statements(&lines)?;
@@ -60,6 +62,7 @@ pub fn write(program: &Program, parameters: &[Parameter], fuses: bool) -> Result
         head += &format!("#pragma OPENCL EXTENSION cl_khr_int64_{part}_atomics : enable\n");
     }
     head += "typedef long __cu_hidden;\ntypedef uint __cu_block_fence;\n";
+    head += &format!("typedef int {WITNESS};\n");
     for ty in ["char", "short", "int", "long", "float", "double"]
         .iter()
         .filter(|ty| ["any", "packed"].iter().any(|kind| code.contains(&format!("{kind}_{ty}"))))
@@ -105,7 +108,7 @@ fn variables(lines: &Lines, types: &[String]) -> String {
     for variable in used {
         let (ty, star) =
             types[variable].strip_suffix('*').map_or((&*types[variable], ""), |ty| (ty, "*"));
-        let start = if Block::is_name(ty) { "" } else { " = 0" };
+        let start = if Block::is_name(ty) || ty == WITNESS { "" } else { " = 0" };
         by_type.entry(ty).or_default().push(format!("{star}{}{start}", Code::variable(variable)));
     }
     by_type.iter().map(|(ty, names)| format!("{ty} {};\n", names.join(", "))).collect()

@@ -60,6 +60,11 @@ impl Code {
         Self::new(&format!("({template})"), &[self])
     }
 
+    /// The variable, if it is nothing else.
+    pub fn as_variable(&self) -> Option<usize> {
+        if let [Piece::Variable(variable)] = self.0[..] { Some(variable) } else { None }
+    }
+
     pub fn variables(&self) -> impl Iterator<Item = usize> {
         self.0.iter().filter_map(|piece| {
             if let Piece::Variable(variable) = piece { Some(*variable) } else { None }

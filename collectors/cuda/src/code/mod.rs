@@ -7,6 +7,7 @@ mod line;
 mod fold;
 mod print;
 mod select;
+mod unset;
 
 mod kernel;
 

@@ -6,6 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::convert::Infallible;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::ops::Range;
 
 use super::blocks::Block;
 use super::line::{Code, Line, Lines};
@@ -71,6 +72,8 @@ pub struct Selector<'a> {
     slots: &'a Slots,
     /// By variable. The program's own come first.
     pub types: Vec<String>,
+    /// The variables that hold the parts of split objects.
+    pub named: Range<usize>,
     pub blocks: BTreeSet<Block>,
     slot_variables: HashMap<(ObjectId, i64), Held>,
     at: At,
@@ -83,6 +86,8 @@ impl Translate<Step, Atom> for Selector<'_> {
 
     fn step(&mut self, Step { action, at }: &Step, out: &mut Lines) -> Result<(), Infallible> {
         self.at = *at;
+        let used = self.used_by(action).iter().flat_map(|atom| self.value(atom).0.0);
+        out.push(self.line(None, Code(used.collect()), Effect::Use, Role::Operand));
         match action {
             Action::Move(result, atom) => self.assign(self.target(*result), self.value(atom), out),
             Action::Compute { result, code, arguments, effect } => {
@@ -146,6 +151,7 @@ impl<'a> Selector<'a> {
             pointers,
             slots,
             types: Vec::new(),
+            named: 0..0,
             blocks: BTreeSet::new(),
             slot_variables: HashMap::new(),
             at: None,
@@ -159,7 +165,21 @@ impl<'a> Selector<'a> {
                 own.slot_variables.insert((object, offset), (variable, form));
             }
         }
+        own.named = program.variables.len()..own.types.len();
         own
+    }
+
+    /// What it does more with than copy. A thread may give a shuffle a value that no other reads.
+    fn used_by<'s>(&self, action: &'s Action) -> &'s [Atom] {
+        let is_private =
+            |to| self.pointers.memories(&self.pointers.targets(to)).contains(&Memory::Private);
+        match action {
+            Action::Compute { code, .. } if code.starts_with("as_") => &[],
+            Action::Compute { arguments, effect: Effect::Pure | Effect::Other, .. } => arguments,
+            Action::Offset { index, .. } => index.as_slice(),
+            Action::Store { value, to, .. } if !is_private(to) => std::slice::from_ref(value),
+            _ => &[],
+        }
     }
 
     fn form(&self, kind: Kind, targets: impl FnOnce() -> Targets) -> Form {

@@ -6,10 +6,12 @@ mod arithmetic;
 mod builtins;
 mod pointers;
 
-mod inline;
+mod inliner;
 mod slots;
 
-pub use inline::Inliner;
+mod inline;
+
+pub use inliner::Inliner;
 pub use pointers::{Pointers, Targets};
 pub use program::{Action, Atom, Effect, Kind, Memory, ObjectId, Program, Step};
 pub use slots::Slots;

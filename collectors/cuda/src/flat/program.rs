@@ -134,6 +134,8 @@ pub enum Effect {
     /// It may be moved, or left out.
     Pure,
     Other,
+    /// Marks the values that the next step needs to have been set.
+    Use,
     /// Threads meet: a barrier, a shuffle or a vote.
     Meeting,
     /// An annotation. Its expressions start after the last `Open`, and a `When` may come before.
