@@ -33,9 +33,12 @@ pub struct Program {
     /// Whether `dependencies` can be known. If not, as in an imported timeline, [`Self::graph`]
     /// falls back on `orderings`.
     pub knows_memories: bool,
+    /// Whether the trace has several pieces of work and says nothing of their order, as JAX's on a CPU does.
+    pub lacks_dependencies: bool,
     /// By command: the most edges on any path to it in [`Self::graph`].
     pub levels: Vec<u32>,
     /// The path through [`Self::graph`] with the most measured device time, first command first.
+    /// It is empty if the trace lacks dependencies.
     pub critical_path: Vec<CommandId>,
     pub critical_ns: u64,
     /// From the first work on any device to the last. Loads are measured within it.
@@ -77,7 +80,13 @@ impl Program {
         let caveats = caveats(&schedule, &dependencies);
         let Schedule { effects, order, knows_memories, memory_names, .. } = schedule;
         let graph = if knows_memories { &dependencies.edges } else { &order.edges };
-        let (critical_path, critical_ns) = path::longest(timeline, &order.sequence, graph);
+        let work = || command_ids(timeline).filter(|&id| timeline.command(id).run.is_some());
+        let lacks_dependencies =
+            !knows_memories && work().nth(1).is_some() && work().all(|id| graph.of(id).is_empty());
+        let (critical_path, critical_ns) = match lacks_dependencies {
+            true => Default::default(),
+            false => path::longest(timeline, &order.sequence, graph),
+        };
         tracing::info!("analysed {} commands in {:.1?}", timeline.commands.len(), start.elapsed());
         Self {
             wall_time: WallTime::new(&stretches, Span { start: 0, end: timeline.end() }),
@@ -87,6 +96,7 @@ impl Program {
             dependencies: dependencies.edges,
             orderings: order.edges,
             knows_memories,
+            lacks_dependencies,
             critical_path,
             critical_ns,
             window,
@@ -97,14 +107,6 @@ impl Program {
             notes,
             caveats,
         }
-    }
-
-    /// Whether the trace has several pieces of work and says nothing of their order, as JAX's on a CPU does.
-    pub fn lacks_dependencies(&self, timeline: &Timeline) -> bool {
-        let work = || command_ids(timeline).filter(|&id| timeline.command(id).run.is_some());
-        !self.knows_memories
-            && work().nth(1).is_some()
-            && work().all(|id| self.graph().of(id).is_empty())
     }
 
     /// The edges of the task graph. It has no cycles.

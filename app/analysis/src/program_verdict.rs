@@ -20,7 +20,7 @@ pub fn where_time_went(timeline: &Timeline, program: &Program) -> Vec<String> {
     )];
     sentences.extend(program.steps.as_ref().map(|steps| {
         let warm_up = duration(steps.steady.span.start);
-        format!("After {warm_up} of warm-up, a step takes {}.", duration(steps.typical.duration()))
+        format!("After {warm_up} of warm-up, a step takes {}.", duration(steps.spread_ns[2]))
     }));
     let rows = kernels(timeline);
     let total: f64 = rows.iter().map(|row| row.total_ns as f64).sum();

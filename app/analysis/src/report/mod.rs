@@ -13,6 +13,6 @@ pub use json::{
 };
 pub use sarif::sarif;
 pub use text::{
-    comparison_text, gpus_text, models_text, program_text, programs_text, sweep_text, text,
-    timeline_text, unfolded_text, whole_program_text,
+    comparison_text, gpus_text, models_text, program_details_text, program_text, programs_text,
+    sweep_text, text, timeline_text, unfolded_text, whole_program_text,
 };

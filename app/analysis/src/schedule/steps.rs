@@ -6,8 +6,8 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
-use lanescope_trace::Timeline;
 use lanescope_trace::timeline::{CommandKind, Span};
+use lanescope_trace::{Timeline, Timing};
 
 use super::stretches::{Part, Stretches};
 use super::wall_time::WallTime;
@@ -56,9 +56,9 @@ impl Steps {
         steps.drain(..slow);
         let sorted = by_duration(&steps);
         let at = |percent: usize| sorted[((sorted.len() - 1) * percent + 49) / 100];
-        let [least, low, middle, high, most] =
-            [0, 10, 50, 90, 100].map(|percent| at(percent).duration());
-        let median = middle.midpoint(sorted[sorted.len() / 2].duration());
+        let [least, low, high, most] = [0, 10, 90, 100].map(|percent| at(percent).duration());
+        let durations = Vec::from_iter(sorted.iter().map(|step| step.duration()));
+        let median = Timing::try_from(durations).ok()?.median_ns();
         Some(Self {
             launches: repeats[0].len() as u64,
             warm_up_steps: 1 + slow as u64,

@@ -52,7 +52,7 @@ fn a_traced_launch_opens_in_the_other_views() {
 
     assert_says(
         &svg_text(&scratch, &["k.lanes", "--view", "timeline"]),
-        &["twice", "time, in", "Measured on"],
+        &["Timeline", "twice", "Measured on"],
     );
     let rows = scratch.table(&["k.lanes", "--view", "timeline"]);
     assert_eq!(rows.iter().map(|row| row["count"].parse::<u32>().unwrap()).sum::<u32>(), 6);

@@ -94,9 +94,11 @@ impl Workspace {
         }
         let worst = worst_launch(&findings.of_launches, 0..findings.of_launches.len());
         let command = worst.and_then(|launch| program.command_of(launch));
-        let longest = analysis
-            .program
-            .critical_path
+        let candidates = match analysis.program.lacks_dependencies {
+            true => &Vec::from_iter((0..program.timeline.commands.len() as u32).map(CommandId)),
+            false => &analysis.program.critical_path,
+        };
+        let longest = candidates
             .iter()
             .copied()
             .max_by_key(|&id| program.timeline.command(id).run.map(|run| run.duration()));

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use lanescope_trace::Timing;
+
 use crate::findings::facts::{Facts, Wording};
 use crate::findings::manual::{Example, ManualEntry};
 use crate::findings::program_search::{CommandSets, FoundInProgram, ProgramSearch, Saving};
@@ -95,9 +97,8 @@ fn find(search: &ProgramSearch) -> Vec<FoundInProgram> {
     vec![FoundInProgram::new(facts, occurrences, saving)]
 }
 
-fn median(mut values: Vec<u64>) -> u64 {
-    let middle = values.len() / 2;
-    *values.select_nth_unstable(middle).1
+fn median(times_ns: Vec<u64>) -> u64 {
+    Timing::try_from(times_ns).map_or(0, |timing| timing.median_ns())
 }
 
 impl Facts for ShortLaunches {

@@ -18,4 +18,4 @@ pub use program::program_text;
 pub use programs::programs_text;
 pub use sweep::sweep_text;
 pub use timeline::timeline_text;
-pub use whole_program::whole_program_text;
+pub use whole_program::{program_details_text, whole_program_text};

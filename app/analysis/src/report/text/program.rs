@@ -27,7 +27,7 @@ pub fn program_text(timeline: &Timeline, program: &Program, colour: bool) -> Str
         loads(&mut out, "process", &program.processes);
     }
     memories(&mut out, timeline, program);
-    if program.lacks_dependencies(timeline) {
+    if program.lacks_dependencies {
         out.say(
             "The trace shows no dependencies between commands, so the critical path is unknown.",
         );

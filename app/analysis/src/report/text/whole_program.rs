@@ -25,6 +25,23 @@ pub fn whole_program_text(
     timeline::heading(&mut out, timeline);
     out.styled(BOLD, &format!("  {}", ranking.verdict));
     out.blank_line();
+    with_details(out, timeline, program, ranking, colour)
+}
+
+/// As [`whole_program_text`], without the verdict or colour.
+pub fn program_details_text(timeline: &Timeline, program: &Program, ranking: &Ranking) -> String {
+    let mut out = Terminal::new(false);
+    timeline::heading(&mut out, timeline);
+    with_details(out, timeline, program, ranking, false)
+}
+
+fn with_details(
+    mut out: Terminal,
+    timeline: &Timeline,
+    program: &Program,
+    ranking: &Ranking,
+    colour: bool,
+) -> String {
     wall_time(&mut out, "wall time", &program.wall_time);
     if let Some(steps) = &program.steps {
         out.say(&steps.describe());

@@ -5,13 +5,8 @@ mod html;
 mod pictures;
 mod sections;
 
-use std::sync::Arc;
-
 use eframe::egui::Context;
-use lanescope_analysis::program::Program;
-use lanescope_analysis::ranking::Ranking;
-use lanescope_analysis::{Analysis, report};
-use lanescope_trace::Launch;
+use lanescope_analysis::report;
 
 use crate::background::QueryRunner;
 use crate::error::Error;
@@ -98,20 +93,16 @@ fn launches(html: &mut Html, pictures: &Pictures, names: &[String]) -> Result<()
 
 fn programs(html: &mut Html, pictures: &Pictures) -> Result<(), Error> {
     html.figure(&pictures.current([1280, 800])?, "The timeline");
-    for own in &pictures.workspace.programs {
-        let timeline = &*own.timeline;
-        let program = Program::new(timeline, &own.opened.launches);
+    let workspace = pictures.workspace;
+    for mut own in workspace.programs.clone() {
+        let ask = |runner: &_| own.analysis(runner).zip(own.findings(runner, &workspace.model));
+        let answers = QueryRunner::run_blocking(Context::default(), ask)?;
+        let (whole, findings) = answers.expect("this runner waits for its results");
+        let details =
+            report::program_details_text(&own.timeline, &whole.program, &findings.ranking);
         html.element("h2", "", &own.opened.name);
-        let analyse =
-            |launch: &Arc<Launch>| Analysis::new(launch.clone(), pictures.workspace.model.clone());
-        let analyses = Vec::from_iter(own.opened.launches.iter().map(analyse));
-        let ranking = Ranking::new(timeline, &program, &analyses);
-        html.prose("p", "verdict", &ranking.verdict);
-        html.element(
-            "pre",
-            "report",
-            &report::whole_program_text(timeline, &program, &ranking, false),
-        );
+        html.prose("p", "verdict", &findings.ranking.verdict);
+        html.element("pre", "report", &details);
     }
     Ok(())
 }

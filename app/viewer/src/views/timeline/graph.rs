@@ -48,7 +48,7 @@ pub fn show(
         text::paragraph(ui, "The program gave no device any work.", palette.weak);
         return None;
     }
-    if whole.lacks_dependencies(&program.timeline) {
+    if whole.lacks_dependencies {
         text::paragraph(ui, "The trace shows no dependencies between commands.", palette.weak);
         return None;
     }
