@@ -1,4 +1,4 @@
-// Usage: plain CASE FILE.cl. Runs a case once as its launch file does, for Oclgrind to watch.
+// Usage: plain CASE FILE.cl. Runs a case once as its launch file does.
 #include "../tests/hosts/host.h"
 
 static cl_mem filled(size_t count, const void *word) {
@@ -16,7 +16,7 @@ int main(int count, char **arguments) {
     cl_mem buffers[3] = {0};
     size_t global[] = {1, 1}, local[] = {1, 1};
     cl_uint n = 0, given = 0;
-    if (!strcmp(arguments[1], "matmul")) {
+    if (!strcmp(arguments[1], "matmul") || !strcmp(arguments[1], "convolution")) {
         global[0] = global[1] = n = 256, local[0] = local[1] = 16;
         for (int i = 0; i < 3; i++) buffers[i] = filled(n * n, &(float){(i + 1) % 3});
     } else if (!strcmp(arguments[1], "reduction")) {

@@ -1,5 +1,8 @@
-//! Usage: `window-bench LANESCOPE BIG.lanes TIMELINE.lanes SMALL.toml`. Prints how long the viewer takes
-//! to open, to draw a frame, and to answer. A frame is laid out and tessellated, and not rasterised.
+//! Usage: `window-bench LANESCOPE views BIG.lanes TIMELINE.lanes`, or `window-bench LANESCOPE saves LAUNCH.toml...`.
+//! Prints how long the viewer takes to open, to draw a frame, and to answer. A frame is laid out and tessellated,
+//! and not rasterised.
+
+mod saves;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -168,9 +171,14 @@ fn tell(what: &str, time: Duration) {
 
 fn main() {
     let arguments: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    let [binary, big, timeline, small] = &arguments[..] else {
-        panic!("four arguments are needed")
-    };
+    match &arguments[..] {
+        [binary, part, big, timeline] if part == "views" => views(binary, big, timeline),
+        [binary, part, launch_files @ ..] if part == "saves" => saves::run(binary, launch_files),
+        _ => panic!("the first lines of window.rs have the usage"),
+    }
+}
+
+fn views(binary: &Path, big: &Path, timeline: &Path) {
     let mut launch = Window::new(binary);
     let mut program = Window::new(binary);
     launch.open("the large trace", big);
@@ -194,26 +202,4 @@ fn main() {
         launch.handle(view, PointerButton::Primary);
     }
     program.handle("timeline", PointerButton::Secondary);
-
-    // Two versions take turns, so that the driver has each in its cache.
-    let mut live = Window::new(binary);
-    let kernel = small.with_extension("cl");
-    let text = std::fs::read_to_string(&kernel).expect("the kernel lies beside its launch file");
-    live.viewer.open(vec![small.clone()]);
-    live.settle(Vec::new());
-    let save = |turn: usize| {
-        let start = Instant::now();
-        std::fs::write(&kernel, "\n".repeat((turn + 1) % 2) + &text)
-            .expect("the kernel can be written");
-        while !live.viewer.is_busy() {
-            live.frame(Vec::new());
-            std::thread::sleep(Duration::from_millis(2));
-        }
-        live.settle(Vec::new());
-        start.elapsed()
-    };
-    let mut times: Vec<_> = (0..8).map(save).collect();
-    times.sort_unstable();
-    println!();
-    tell("Save a small kernel, until the new picture", times[times.len() / 2]);
 }

@@ -1,23 +1,20 @@
 //! Guesses a launch for a kernel's file, with trial runs in worker processes.
 
-use std::path::Path;
-
 use lanescope_analysis::{Analysis, Model};
 use lanescope_launch::guess::{self, Trial};
-use lanescope_opencl::{Groups, Job, WarmWorker};
+use lanescope_opencl::{Groups, Job};
 use lanescope_text::Draft;
 
 use crate::progress::OnStage;
-use crate::recording::{allowable_kinds, worker};
+use crate::recording::{Recorder, allowable_kinds};
 
 /// The first, the last, and a few between.
 const TRIAL_GROUPS: u64 = 6;
 const TRIAL_SECONDS: f64 = 8.0;
 
-/// `job` names the kernel's file and the device. `program` is the binary to start as a worker.
+/// `job` names the kernel's file and the device.
 pub fn guess_launch(
-    program: &Path,
-    warm: &WarmWorker,
+    recorder: &Recorder,
     job: &Job,
     kernel: Option<&str>,
     earlier: Option<&Draft>,
@@ -42,7 +39,7 @@ pub fn guess_launch(
         tracing::debug!("trial run {count}:\n{text}");
         job.text = Some(text.to_owned());
         let stage = format!("guessing the launch: trial run {count}");
-        let recorded = warm.record(worker(program), &job, &mut |_| on_stage(&stage), &mut drop);
+        let recorded = recorder.record(&job, &mut |_| on_stage(&stage));
         if !on_stage(&stage) {
             return Err("guessing was cancelled".to_owned());
         }

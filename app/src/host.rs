@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use lanescope_opencl::{Groups, Job, LaunchFile, WarmWorker};
+use lanescope_opencl::{Groups, Job, LaunchFile};
 use lanescope_text::Draft;
 use lanescope_trace::{Launch, Recipe, Trace, Watch};
 use lanescope_viewer::Plan;
@@ -12,26 +12,23 @@ use tempfile::TempDir;
 use crate::examples::{EXAMPLES, Example};
 use crate::guessing::guess_launch;
 use crate::progress::OnStage;
-use crate::recording::worker;
+use crate::recording::Recorder;
 
 /// Reads and records traces for the viewer, which itself knows nothing of OpenCL.
 pub struct Host {
-    /// The `lanescope` binary, to start as a worker.
-    program: PathBuf,
+    recorder: Recorder,
     /// The folders of the examples that were opened. They are deleted when the window closes.
     examples: Mutex<Vec<TempDir>>,
     /// The kernel that the command line named, until a launch has been guessed for it.
     kernel: Mutex<Option<String>>,
-    worker: WarmWorker,
 }
 
 impl Host {
     pub fn new(program: PathBuf) -> Self {
         Self {
-            program,
+            recorder: Recorder::with(program),
             examples: Mutex::default(),
             kernel: Mutex::default(),
-            worker: WarmWorker::default(),
         }
     }
 
@@ -43,14 +40,10 @@ impl Host {
         &self,
         mut job: Job,
         on_stage: OnStage,
-        early: &mut dyn FnMut(Launch),
+        early: Option<&mut dyn FnMut(Launch)>,
     ) -> Result<Launch, String> {
         job.keeps_endless = true;
-        let name = job.variant.as_ref().map_or(String::new(), |variant| format!("{variant}: "));
-        let on_stage = &mut |stage: &str| on_stage(&format!("{name}{stage}"));
-        self.worker
-            .record(worker(&self.program), &job, on_stage, early)
-            .map_err(|error| error.to_string())
+        self.recorder.record_early(&job, on_stage, early).map_err(|error| error.to_string())
     }
 }
 
@@ -90,7 +83,7 @@ impl lanescope_viewer::Host for Host {
         let mut job = Job::new(launch_file.to_owned());
         job.variant = variant.map(str::to_owned);
         job.sets = sets.to_vec();
-        self.record_job(job, on_stage, &mut drop)
+        self.record_job(job, on_stage, None)
     }
 
     fn record_recipe(
@@ -99,7 +92,7 @@ impl lanescope_viewer::Host for Host {
         on_stage: OnStage,
         early: &mut dyn FnMut(Launch),
     ) -> Result<Launch, String> {
-        self.record_job(Job::from_recipe(recipe), on_stage, early)
+        self.record_job(Job::from_recipe(recipe), on_stage, Some(early))
     }
 
     fn rerun(
@@ -129,7 +122,7 @@ impl lanescope_viewer::Host for Host {
             None if launch.is_sampled() => job.groups,
             None => Groups::All,
         };
-        let mut again = self.record_job(job, on_stage, &mut drop)?;
+        let mut again = self.record_job(job, on_stage, None)?;
         let changed_input = launch
             .objects
             .iter()
@@ -157,8 +150,7 @@ impl lanescope_viewer::Host for Host {
         let preferred = || self.kernel.lock().expect("nothing panics while holding it");
         let kernel = kernel.map(String::from).or(preferred().clone());
         let job = Job::new(kernel_file.to_owned());
-        let draft =
-            guess_launch(&self.program, &self.worker, &job, kernel.as_deref(), earlier, on_stage)?;
+        let draft = guess_launch(&self.recorder, &job, kernel.as_deref(), earlier, on_stage)?;
         *preferred() = None;
         Ok(draft)
     }

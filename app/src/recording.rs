@@ -1,11 +1,11 @@
-//! Records each launch in a worker process, which is this same program started again.
+//! Records launches in a worker process, which is this same program started again.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
 use lanescope_analysis::Kind;
-use lanescope_opencl::{Error, Job};
+use lanescope_opencl::{Error, Job, WarmWorker};
 use lanescope_trace::Launch;
 
 use crate::progress::OnStage;
@@ -19,21 +19,41 @@ pub fn this_program() -> Result<PathBuf> {
     std::env::current_exe().context("cannot find this program, to start it again")
 }
 
-/// The outer error is that this program cannot be found; the inner one is the recording's.
-pub fn record(job: &Job, on_stage: OnStage) -> Result<Result<Launch, Error>> {
-    Ok(record_with(&this_program()?, job, on_stage))
-}
-
 pub fn worker(program: &Path) -> Command {
     let mut worker = Command::new(program);
     worker.arg("worker");
     worker
 }
 
-pub fn record_with(program: &Path, job: &Job, on_stage: OnStage) -> Result<Launch, Error> {
-    let worker = worker(program);
-    let name = job.variant.as_ref().map_or(String::new(), |variant| format!("{variant}: "));
-    lanescope_opencl::record_in_worker(worker, job, &mut |stage| {
-        on_stage(&format!("{name}{stage}"))
-    })
+/// Its launches share a worker, which ends when this is dropped.
+pub struct Recorder {
+    /// The `lanescope` binary.
+    program: PathBuf,
+    worker: WarmWorker,
+}
+
+impl Recorder {
+    pub fn new() -> Result<Self> {
+        this_program().map(Self::with)
+    }
+
+    pub fn with(program: PathBuf) -> Self {
+        Self { program, worker: WarmWorker::default() }
+    }
+
+    pub fn record(&self, job: &Job, on_stage: OnStage) -> Result<Launch, Error> {
+        self.record_early(job, on_stage, None)
+    }
+
+    /// `early` is given the launch before it is verified.
+    pub fn record_early(
+        &self,
+        job: &Job,
+        on_stage: OnStage,
+        early: Option<&mut dyn FnMut(Launch)>,
+    ) -> Result<Launch, Error> {
+        let name = job.variant.as_ref().map_or(String::new(), |variant| format!("{variant}: "));
+        let on_stage = &mut |stage: &str| on_stage(&format!("{name}{stage}"));
+        self.worker.record(worker(&self.program), job, on_stage, early)
+    }
 }

@@ -11,6 +11,7 @@ use super::view;
 use crate::cli::Demo;
 use crate::display;
 use crate::examples::Example;
+use crate::recording::Recorder;
 use crate::terminal::{print, tell, wants_colour};
 use crate::trace_argument::TraceArgument;
 
@@ -22,7 +23,8 @@ pub fn run(demo: &Demo) -> Result<()> {
     let folder = demo.output.clone().unwrap_or(default_folder);
     let launch_file = example.unpack(&folder)?;
     let variants = LaunchFile::read(&launch_file)?.select(&[])?;
-    let (launches, failures) = record_variants(Job::new(launch_file.clone()), variants)?;
+    let (launches, failures) =
+        record_variants(Recorder::new()?, Job::new(launch_file.clone()), variants)?;
     let path = launch_file.with_extension("lanes");
     if !launches.is_empty() {
         Trace::new(launches).write(&path)?;

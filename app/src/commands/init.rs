@@ -11,7 +11,7 @@ use lanescope_trace::Language;
 use crate::cli::Init;
 use crate::guessing::guess_launch;
 use crate::progress;
-use crate::recording::this_program;
+use crate::recording::Recorder;
 use crate::terminal::tell;
 
 pub fn run(init: &Init) -> Result<()> {
@@ -29,7 +29,7 @@ pub fn run(init: &Init) -> Result<()> {
     );
     let mut job = Job::new(init.source.clone());
     job.device.clone_from(&init.device);
-    let draft = guess(&job, init.kernel.as_deref())?;
+    let draft = guess(&Recorder::new()?, &job, init.kernel.as_deref())?;
     let text = lanescope_launch::guess::saved_at(&draft, &init.source, output)?;
     lanescope_trace::write_atomically(output, |file| file.write_all(text.as_bytes()))
         .with_context(|| format!("cannot write {}", output.display()))?;
@@ -38,10 +38,7 @@ pub fn run(init: &Init) -> Result<()> {
 }
 
 /// With progress on the terminal.
-pub fn guess(job: &Job, kernel: Option<&str>) -> Result<Draft> {
-    let program = this_program()?;
-    progress::show_until_interrupted(|on_stage| {
-        guess_launch(&program, &Default::default(), job, kernel, None, on_stage)
-    })
-    .map_err(|message| anyhow!(message))
+pub fn guess(recorder: &Recorder, job: &Job, kernel: Option<&str>) -> Result<Draft> {
+    progress::show_until_interrupted(|on_stage| guess_launch(recorder, job, kernel, None, on_stage))
+        .map_err(|message| anyhow!(message))
 }

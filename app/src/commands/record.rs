@@ -12,7 +12,7 @@ use super::view::open_trace;
 use crate::cli::Record;
 use crate::output::output_for;
 use crate::progress;
-use crate::recording::record;
+use crate::recording::Recorder;
 use crate::signals::{self, ProgramExit};
 use crate::terminal::tell;
 
@@ -128,6 +128,7 @@ fn replay(
     let input_limit = if request.no_inputs { 0 } else { u64::from(request.input_limit) << 20 };
     let mut launches = Vec::new();
     let mut job = request.job.job(PathBuf::new());
+    let recorder = Recorder::new()?;
     for (number, capture) in (1..).zip(&recorded.captures) {
         let first = capture
             .first_of_kernel
@@ -136,10 +137,10 @@ fn replay(
         let heading = format!("{} ({number} of {})", command.name, recorded.captures.len());
         application.replay(capture, input_limit, &mut job);
         let outcome = progress::show(|on_stage| {
-            record(&job, &mut |stage| {
+            recorder.record(&job, &mut |stage| {
                 on_stage(&format!("{heading}: {stage}")) && !signals::is_interrupted()
             })
-        })?;
+        });
         let outcome = match first {
             Some(first) => {
                 match outcome.ok().and_then(|launch| as_longest(launch, &first, &launches)) {

@@ -7,7 +7,7 @@ use super::view::open_trace;
 use crate::cli::Run;
 use crate::output::output_for;
 use crate::progress;
-use crate::recording::record;
+use crate::recording::Recorder;
 use crate::signals::defer_interrupts;
 use crate::terminal::tell;
 
@@ -27,8 +27,9 @@ pub fn run(run: &Run) -> Result<()> {
     };
     let output = output_for(&run.launch_file, run.output.as_deref())?;
     let mut job = run.job.job(run.launch_file.clone());
+    let recorder = Recorder::new()?;
     if is_kernel {
-        let text = super::init::guess(&job, run.kernel.as_deref())?.to_toml();
+        let text = super::init::guess(&recorder, &job, run.kernel.as_deref())?.to_toml();
         let lines = text.lines().map(|line| format!("    {line}").trim_end().to_owned() + "\n");
         tell(&format!(
             "Guessed this launch. `lanescope init` writes it to a file, where you can change it.\n\n{}",
@@ -40,7 +41,7 @@ pub fn run(run: &Run) -> Result<()> {
     job.sample_only = run.sample_only;
 
     let count = variants.len();
-    let (launches, failures) = record_variants(job, variants)?;
+    let (launches, failures) = record_variants(recorder, job, variants)?;
     let is_whole = launches.len() == count;
     if !launches.is_empty() {
         defer_interrupts(|| Trace::new(launches).write(&output))?;
@@ -57,6 +58,7 @@ pub fn run(run: &Run) -> Result<()> {
 /// Returns the launches, and a message for each variant that failed. After a fault, a crash or an
 /// endless loop the other variants still run. A mistake in the user's files is an error at once.
 pub fn record_variants(
+    recorder: Recorder,
     mut job: Job,
     variants: Vec<Option<String>>,
 ) -> Result<(Vec<Launch>, Vec<String>)> {
@@ -66,7 +68,7 @@ pub fn record_variants(
         job.variant = variant;
         let name =
             job.variant.as_ref().map_or(String::new(), |variant| format!("variant {variant}: "));
-        match progress::show_until_interrupted(|on_stage| record(&job, on_stage))? {
+        match progress::show_until_interrupted(|on_stage| recorder.record(&job, on_stage)) {
             Ok(launch) => {
                 tell(&summary(&launch));
                 failures.extend(

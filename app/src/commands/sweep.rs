@@ -14,7 +14,7 @@ use super::view::open_trace;
 use crate::cli;
 use crate::output::output_for;
 use crate::progress;
-use crate::recording::record;
+use crate::recording::Recorder;
 use crate::signals::defer_interrupts;
 use crate::terminal::{print, tell, wants_colour};
 
@@ -29,12 +29,13 @@ pub fn run(request: &cli::Sweep) -> Result<()> {
     let mut points = grid(&axes)?;
     let mut launches = Vec::new();
     let count = points.len();
+    let recorder = Recorder::new()?;
     for (number, point) in (1..).zip(&mut points) {
         let job = job(request, &axes, point);
         let heading = format!("{} ({number} of {count})", point.name);
         match progress::show_until_interrupted(|on_stage| {
-            record(&job, &mut |stage| on_stage(&format!("{heading}: {stage}")))
-        })? {
+            recorder.record(&job, &mut |stage| on_stage(&format!("{heading}: {stage}")))
+        }) {
             Ok(mut launch) => {
                 launch.info.variant = Some(point.name.clone());
                 point.launch = Some(launches.len());
@@ -52,6 +53,7 @@ pub fn run(request: &cli::Sweep) -> Result<()> {
             }
         }
     }
+    drop(recorder);
     if launches.is_empty() {
         bail!(
             "every point failed. {}: {}",

@@ -7,7 +7,7 @@ use lanescope_opencl::Job;
 use lanescope_trace::{Launch, Op};
 
 use crate::progress;
-use crate::recording::record;
+use crate::recording::Recorder;
 
 /// Has barriers in a loop and under a condition, local memory, a helper function and an atomic.
 const KERNEL: &str = "
@@ -45,7 +45,8 @@ pub fn record_on(device: usize, description: &str) -> Result<String> {
         true => "PoCL needs a linker: `sudo apt-get install gcc libc6-dev`",
         false => "`--device` chooses another device",
     };
-    let launch = progress::show_until_interrupted(|on_stage| record(&job, on_stage))?
+    let recorder = Recorder::new()?;
+    let launch = progress::show_until_interrupted(|on_stage| recorder.record(&job, on_stage))
         .map_err(|error| anyhow!("{error}\n{advice}"))?;
     ensure!(launch.info.verified == Some(true), "{}", report::verification(&launch));
     ensure!(

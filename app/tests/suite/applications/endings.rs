@@ -56,6 +56,27 @@ fn an_interrupt_reaches_the_program_and_the_private_folder_goes() {
 }
 
 #[test]
+fn an_interrupt_during_the_replays_keeps_the_timeline_and_fails() {
+    let scratch = with_host("schedules");
+    // The replay's preprocessor tells the test that it has begun, and then waits.
+    let waiting =
+        "case \"$*\" in *-dD*) touch \"$0.began\"; exec sleep 30;; esac; exec clang \"$@\"";
+    scratch.write("slow", format!("#!/bin/sh\n{waiting}\n"));
+    std::fs::set_permissions(scratch.path("slow"), PermissionsExt::from_mode(0o755)).unwrap();
+    let mut recorder = scratch.command_to_signal("env");
+    recorder.args(["--default-signal", BINARY, "record", "-o", "k.lanes", "./host", "once"]);
+    let mut recorder = recorder.env("LANESCOPE_CLANG", scratch.path("slow")).spawn().unwrap();
+    while !scratch.path("slow.began").exists() {
+        assert!(recorder.try_wait().unwrap().is_none());
+        std::thread::sleep(std::time::Duration::from_millis(5));
+    }
+    // SAFETY: it takes only numbers.
+    unsafe { libc::kill(recorder.id() as i32, libc::SIGINT) };
+    assert_eq!(recorder.wait().unwrap().code(), Some(128 + libc::SIGINT));
+    assert_eq!(report(&scratch)["timeline"]["incomplete"], "the replays were interrupted");
+}
+
+#[test]
 fn an_empty_recording_says_why() {
     let scratch = with_host("schedules");
     let ran = record(&scratch, &[], &["env", "-u", "OPENCL_LAYERS", "./host", "once"]);

@@ -1,6 +1,7 @@
 //! An OpenCL device, and the safe calls that the rest of the crate makes on it.
 
 use std::ptr::null_mut;
+use std::sync::Once;
 
 use lanescope_launch::inputs::DeviceLimits;
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
@@ -11,7 +12,7 @@ use opencl3::memory::{Buffer, CL_MAP_READ, CL_MEM_READ_WRITE, ClMem, retain_mem_
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_mem};
 
-use super::installed::{Installed, choose};
+use super::installed::{Installed, POCL, choose};
 use super::status::DriverResult;
 use super::vendor::Vendor;
 use crate::Error;
@@ -67,6 +68,16 @@ impl Device {
             context,
             queue,
         })
+    }
+
+    /// PoCL loads its library of built-ins, which takes a second, once for all the contexts that are alive
+    /// together, and then takes long to free it. This keeps one context until the process ends.
+    pub fn keep_compiler_loaded(&self) {
+        static KEPT: Once = Once::new();
+        if self.name.contains(POCL) {
+            let device = opencl3::device::Device::new(self.context.default_device());
+            KEPT.call_once(|| std::mem::forget(Context::from_device(&device)));
+        }
     }
 
     /// If the compiler rejects the source, the inner error is its log.

@@ -1,5 +1,9 @@
 //! Asks a driver about its macros.
 
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+use std::sync::{Mutex, PoisonError};
+
 use lanescope_instrument::{BuildOptions, Macros};
 
 use super::device::{Device, set_buffer, set_bytes};
@@ -7,8 +11,19 @@ use super::enqueue::Sizes;
 use crate::Error;
 
 impl Device {
-    /// Has the driver's own preprocessor spell out each macro, into a buffer.
+    /// An answer costs a build, so it is kept for the process's later recordings.
     pub fn macros(&self, options: &BuildOptions, names: &[String]) -> Result<Macros, Error> {
+        type Question = (usize, String, Vec<String>);
+        static ANSWERS: Mutex<BTreeMap<Question, Macros>> = Mutex::new(BTreeMap::new());
+        let mut answers = ANSWERS.lock().unwrap_or_else(PoisonError::into_inner);
+        Ok(match answers.entry((self.index, options.for_instrumented(), names.to_vec())) {
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(self.ask(options, names)?).clone(),
+        })
+    }
+
+    /// Has the driver's own preprocessor spell out each macro, into a buffer.
+    fn ask(&self, options: &BuildOptions, names: &[String]) -> Result<Macros, Error> {
         tracing::debug!("asking the driver about the macros {}", names.join(", "));
         let entry =
             |name| format!("#ifdef {name}\n\"{name} \" __ls_VALUE({name}) \"\\n\"\n#endif\n");

@@ -2,7 +2,6 @@
 
 use std::panic::resume_unwind;
 use std::path::Path;
-use std::sync::Mutex;
 
 use lanescope_instrument::{Clang, Focus, Instrumented, LoopLimit, Param, Target};
 use lanescope_launch::{LaunchFile, LaunchSpec, inputs};
@@ -62,15 +61,7 @@ pub fn record(
     let edited = EditedSource::new(job, &mut spec)?;
     progress.stage("reading the kernel");
     let chosen = timed("driver start", || open_device(job, draft.as_ref().map(Draft::device)))?;
-    // PoCL loads its library of built-ins, which takes a second, once for all the contexts that are alive together.
-    static KEPT: Mutex<Option<Device>> = Mutex::new(None);
-    if let Ok(mut kept) = KEPT.lock()
-        && job.shows_early
-        && kept.is_none()
-        && chosen.name.contains(POCL)
-    {
-        *kept = Device::open(Some(&chosen.index.to_string())).ok();
-    }
+    chosen.keep_compiler_loaded();
     let cpu = job.fallback.map(|_| Device::new(other_cpu(chosen.index)?)).transpose()?;
     let device = cpu.as_ref().unwrap_or(&chosen);
     tracing::info!("recording `{}` on device {}, {}", spec.kernel, device.index, device.name);

@@ -8,6 +8,8 @@ use std::sync::mpsc::{self, Receiver};
 use super::log::LOG_VARIABLE;
 use super::protocol::{Message, Request};
 
+const TUNABLES: &str = "GLIBC_TUNABLES";
+
 /// Dropping it ends the process.
 pub struct Process {
     child: Child,
@@ -21,6 +23,10 @@ impl Process {
     pub fn start(command: &mut Command) -> io::Result<Self> {
         let driver_output = tempfile::tempfile()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(driver_output.try_clone()?);
+        if std::env::var_os(TUNABLES).is_none() {
+            // Huge pages for `malloc`. A driver's compiler and the events otherwise spend much time in page faults.
+            command.env(TUNABLES, "glibc.malloc.hugetlb=1");
+        }
         let mut child = command.env_remove(LOG_VARIABLE).spawn()?;
         let answers = child.stdout.take().expect("it is piped");
         let (sender, messages) = mpsc::channel();

@@ -37,13 +37,25 @@ impl WarmWorker {
         worker: Command,
         job: &Job,
         watch: &mut dyn FnMut(&str) -> bool,
-        early: &mut dyn FnMut(Launch),
+        early: Option<&mut dyn FnMut(Launch)>,
     ) -> Result<Launch, Error> {
         let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let mut worker = Worker::new(worker, job.timeout, watch);
         worker.idle = idle().take().filter(|own| own.requests < Self::MOST_REQUESTS);
-        let result =
-            record_or_fall_back(&mut worker, &Job { shows_early: true, ..job.clone() }, early);
+        let is_used = worker.idle.is_some();
+        let job = Job { shows_early: early.is_some(), ..job.clone() };
+        let ignore = &mut drop;
+        let early = match early {
+            Some(early) => early,
+            None => ignore,
+        };
+        let result = match record_or_fall_back(&mut worker, &job, early) {
+            // An earlier kernel may have damaged the process, and this one must not be blamed for that.
+            Err(Error::Crash { .. } | Error::CompilerCrash { .. }) if is_used => {
+                record_or_fall_back(&mut worker, &job, early)
+            }
+            result => result,
+        };
         if worker.idle.is_some() {
             *idle() = worker.idle;
         }
