@@ -50,19 +50,36 @@ impl Lanes {
         }
     }
 
+    /// Those whose value is 0. `values` has one for each lane, in order.
+    pub fn with_zero(&self, values: &[i64]) -> Self {
+        let mut values = values.iter();
+        let of_word = |&word: &u64| {
+            let mut rest = word;
+            values.by_ref().take(word.count_ones() as usize).fold(0, |zeros, &value| {
+                let lowest = rest & rest.wrapping_neg();
+                rest ^= lowest;
+                zeros | if value == 0 { lowest } else { 0 }
+            })
+        };
+        Self(self.0.iter().map(of_word).collect())
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = usize> + '_ {
         lanes_in(&self.0)
     }
 }
 
 /// The set bits of a bitmap, in rising order.
+#[inline]
 pub fn lanes_in(words: &[u64]) -> impl Iterator<Item = usize> + '_ {
-    words.iter().enumerate().flat_map(|(index, &word)| {
-        let mut rest = word;
-        (0..word.count_ones()).map(move |_| {
-            let bit = rest.trailing_zeros() as usize;
-            rest &= rest - 1;
-            index * 64 + bit
-        })
+    let mut words = words.iter().enumerate();
+    let (mut start, mut rest) = (0, 0u64);
+    std::iter::from_fn(move || {
+        while rest == 0 {
+            (start, rest) = words.next().map(|(index, &word)| (index * 64, word))?;
+        }
+        let bit = rest.trailing_zeros() as usize;
+        rest &= rest - 1;
+        Some(start + bit)
     })
 }

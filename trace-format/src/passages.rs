@@ -1,6 +1,8 @@
 //! How often warps passed each guard of the compiled code.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use crate::{Guard, Launch, SiteKind, Step};
 
@@ -24,7 +26,7 @@ impl Passages {
     /// `warp` is the lanes in a warp. Each step counts as many times as its weight says.
     pub fn new(launch: &Launch, warp: usize, steps: impl Iterator<Item = (Step, f64)>) -> Self {
         let is_branch = |step: Step| matches!(launch.site(step.site).kind, SiteKind::Branch(_));
-        let mut alike = foldhash::HashMap::<Step, f64>::default();
+        let mut alike = HashMap::<Step, f64>::default();
         for (step, weight) in steps {
             let base = if is_branch(step) { step.base } else { 0 };
             *alike.entry(Step { base, phase: 0, ..step }).or_default() += weight;
@@ -33,34 +35,31 @@ impl Passages {
         let mut alike = Vec::from_iter(alike);
         alike.sort_unstable_by_key(|(step, _)| (step.site, step.pattern.0, step.base));
         let mut passages = Self::default();
-        let mut lanes = Vec::new();
         for (step, weight) in alike {
             let site = step.site;
-            let items = crate::lanes_in(launch.steps.lanes(step));
+            let items = launch.steps.lanes(step);
             passages.add(Guard { site, outcome: None }, items, warp, weight);
             if is_branch(step) {
-                lanes.clear();
-                lanes.extend(launch.steps.values(step));
-                lanes.sort_by_key(|&(_, outcome)| outcome);
-                for same in lanes.chunk_by(|a, b| a.1 == b.1) {
-                    let guard = Guard { site, outcome: Some(same[0].1) };
-                    passages.add(guard, same.iter().map(|&(item, _)| item), warp, weight);
+                for (outcome, items) in by_outcome(launch, step) {
+                    passages.add(Guard { site, outcome: Some(outcome) }, &items, warp, weight);
                 }
             }
         }
         passages
     }
 
-    /// `items` are in rising order.
-    fn add(&mut self, guard: Guard, items: impl Iterator<Item = usize>, warp: usize, weight: f64) {
-        let mut lanes = 0usize;
+    /// `items` is a bitmap.
+    fn add(&mut self, guard: Guard, items: &[u64], warp: usize, weight: f64) {
+        let lanes: usize = items.iter().map(|word| word.count_ones() as usize).sum();
         let mut warps = 0;
-        let mut next_warp_start = 0;
-        for item in items {
-            lanes += 1;
-            if item >= next_warp_start {
-                warps += 1;
+        let mut next_warp_start = 0usize;
+        for (start, &word) in (0..).step_by(64).zip(items) {
+            while let Some(rest @ 1..) =
+                word.checked_shr(next_warp_start.saturating_sub(start) as u32)
+            {
+                let item = next_warp_start.max(start) + rest.trailing_zeros() as usize;
                 next_warp_start = (item / warp + 1) * warp;
+                warps += 1;
             }
         }
         let passage = self.0.entry(guard).or_default();
@@ -73,4 +72,27 @@ impl Passages {
     pub fn of(&self, guard: Guard) -> Passage {
         self.0.get(&guard).copied().unwrap_or_default()
     }
+}
+
+/// Each outcome that a branch's step has, with a bitmap of its items.
+fn by_outcome(launch: &Launch, step: Step) -> Vec<(i64, Vec<u64>)> {
+    let all = launch.steps.lanes(step);
+    if launch.steps.is_uniform(step) {
+        return vec![(step.base, all.to_vec())];
+    }
+    // Only a switch has other outcomes than these two.
+    let mut plain = [0, 1].map(|outcome| (outcome, vec![0; all.len()]));
+    let mut others = BTreeMap::new();
+    for (item, outcome) in launch.steps.values(step) {
+        let items = match outcome {
+            0 | 1 => &mut plain[outcome as usize].1,
+            _ => others.entry(outcome).or_insert_with(|| vec![0; all.len()]),
+        };
+        items[item / 64] |= 1 << (item % 64);
+    }
+    plain
+        .into_iter()
+        .filter(|(_, items)| items.iter().any(|&word| word != 0))
+        .chain(others)
+        .collect()
 }

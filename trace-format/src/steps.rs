@@ -136,6 +136,7 @@ impl Steps {
     }
 
     /// Each item that takes part, in rising order, with its value.
+    #[inline]
     pub fn values(&self, step: Step) -> impl Iterator<Item = (usize, i64)> + '_ {
         let row = step.pattern.0 as usize;
         let near = self.near.get(row);

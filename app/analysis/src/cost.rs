@@ -3,7 +3,7 @@
 use std::ops::AddAssign;
 
 use foldhash::HashMap;
-use lanescope_trace::{Access, Launch, PatternId, SiteId, SiteKind, Space, Step};
+use lanescope_trace::{Access, BranchKind, Launch, PatternId, SiteId, SiteKind, Space, Step};
 
 use crate::Model;
 use crate::banks::Schedule;
@@ -100,7 +100,7 @@ pub struct Coster<'a> {
 
 impl<'a> Coster<'a> {
     /// Irregular kernels never repeat a pattern, and must not fill the memory with them.
-    const CAPACITY: usize = 1 << 15;
+    const CAPACITY: usize = 1 << 13;
 
     pub fn new(launch: &'a Launch, model: &'a Model) -> Self {
         Self { launch, model, known: HashMap::default() }
@@ -138,6 +138,10 @@ fn step_cost(launch: &Launch, model: &Model, kind: SiteKind, step: Step) -> Step
     for_each_request(launch, model, step, |warp, lanes| {
         let mut cost = Cost { requests: 1, lanes: lanes.len() as u64, ..Cost::default() };
         match kind {
+            SiteKind::Access(access) if is_scattered(model, access, lanes) => {
+                let ideal = (cost.lanes * u64::from(access.bytes())).div_ceil(model.sector as u64);
+                (cost.work, cost.excess) = (cost.lanes, cost.lanes - ideal);
+            }
             SiteKind::Access(access) => {
                 (cost.work, cost.excess) = access_cost(model, access, lanes, &mut scratch)
             }
@@ -154,10 +158,17 @@ fn step_cost(launch: &Launch, model: &Model, kind: SiteKind, step: Step) -> Step
     });
     if matches!(kind, SiteKind::Branch(_)) && !launch.steps.is_uniform(step) {
         // Even with the items sorted by outcome, some warps would straddle two.
-        let mut outcomes: Vec<_> = launch.steps.values(step).map(|(_, outcome)| outcome).collect();
-        outcomes.sort_unstable();
-        let unavoidable =
-            outcomes.chunks(model.warp).filter(|warp| warp[0] != warp[warp.len() - 1]).count();
+        let unavoidable = match kind {
+            SiteKind::Branch(BranchKind::Switch) => {
+                let mut outcomes = Vec::from_iter(launch.steps.values(step).map(|(_, own)| own));
+                outcomes.sort_unstable();
+                outcomes.chunks(model.warp).filter(|warp| warp[0] != warp[warp.len() - 1]).count()
+            }
+            _ => {
+                let failing: u64 = warps.iter().map(|cost| cost.lanes - cost.taken).sum();
+                usize::from(!failing.is_multiple_of(model.warp as u64))
+            }
+        };
         warps
             .iter_mut()
             .rev()
@@ -169,6 +180,20 @@ fn step_cost(launch: &Launch, model: &Model, kind: SiteKind, step: Step) -> Step
     warps.iter().for_each(|&cost| total += cost);
     let worst = (0..warps.len()).rev().max_by_key(|&warp| warps[warp].rank());
     StepCost { total, worst: worst.unwrap_or(0), warps }
+}
+
+/// A quick test that each lane of a global access has one sector, and no other lane has that. It may miss some that do.
+fn is_scattered(model: &Model, access: Access, lanes: &[(usize, i64)]) -> bool {
+    let shift = model.sector.trailing_zeros();
+    let mut seen = [0u64; 128];
+    access.space == Space::Global
+        && lanes.iter().all(|&(_, address)| {
+            let sector = address >> shift;
+            let hash = (sector as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 51;
+            let (word, bit) = (&mut seen[hash as usize / 64], 1 << (hash % 64));
+            std::mem::replace(word, *word | bit) & bit == 0
+                && address.wrapping_add(i64::from(access.span) - 1) >> shift == sector
+        })
 }
 
 /// The bytes that a request asks for. Those that several lanes share count once.

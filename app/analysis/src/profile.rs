@@ -131,5 +131,5 @@ impl Profile {
 
 /// Few enough batches that each reuses what it has worked out, and enough to keep all cores busy.
 pub fn batch_size(groups: &[Group]) -> usize {
-    groups.len().div_ceil(2 * rayon::current_num_threads()).max(1)
+    groups.len().div_ceil(4 * rayon::current_num_threads()).max(1)
 }

@@ -3,6 +3,7 @@
 
 use lanescope_instrument::Probe;
 use lanescope_instrument::abi::{LINK, VALUE_SHIFT};
+use lanescope_trace::lanes_in;
 
 /// The fast path, which does not branch on each item. If every item's next event is `probe`'s,
 /// appends their values and returns true. Otherwise it changes nothing.
@@ -10,23 +11,51 @@ use lanescope_instrument::abi::{LINK, VALUE_SHIFT};
 pub fn take_all(events: &[u64], cursors: &mut [u32], probe: Probe, values: &mut Vec<i64>) -> bool {
     let start = values.len();
     let mut differs = 0;
-    values.extend(cursors.iter().map(|&cursor| {
-        // Each item reads its own stream, and the hardware prefetcher cannot follow so many.
-        #[cfg(target_arch = "x86_64")]
-        // SAFETY: a prefetch may name any address, and every such processor has it.
-        unsafe {
-            use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
-            _mm_prefetch(events.as_ptr().wrapping_add(cursor as usize + 12).cast(), _MM_HINT_T1);
-        }
-        let event = events.get(cursor as usize).copied().unwrap_or(LINK.0.into());
-        differs |= event as u16 ^ probe.0;
-        (event >> VALUE_SHIFT) as i64
-    }));
+    values.extend(cursors.iter().map(|&cursor| read(events, cursor, probe, &mut differs)));
     match differs {
         0 => cursors.iter_mut().for_each(|cursor| *cursor += 1),
         _ => values.truncate(start),
     }
     differs == 0
+}
+
+/// As [`take_all`], for the items that have a bit in `word`.
+#[inline]
+pub fn take_some(
+    events: &[u64],
+    cursors: &mut [u32],
+    word: u64,
+    probe: Probe,
+    values: &mut Vec<i64>,
+) -> bool {
+    let start = values.len();
+    let mut differs = 0;
+    let mut rest = word;
+    values.extend((0..word.count_ones()).map(|_| {
+        let cursor = &mut cursors[rest.trailing_zeros() as usize];
+        rest &= rest - 1;
+        read(events, std::mem::replace(cursor, cursor.wrapping_add(1)), probe, &mut differs)
+    }));
+    if differs != 0 {
+        lanes_in(&[word]).for_each(|item| cursors[item] = cursors[item].wrapping_sub(1));
+        values.truncate(start);
+    }
+    differs == 0
+}
+
+/// An event's value. `differs` gets some bits if the event is not `probe`'s.
+#[inline]
+fn read(events: &[u64], cursor: u32, probe: Probe, differs: &mut u16) -> i64 {
+    // Each item reads its own stream, and the hardware prefetcher cannot follow so many.
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch may name any address, and every such processor has it.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+        _mm_prefetch(events.as_ptr().wrapping_add(cursor as usize + 12).cast(), _MM_HINT_T1);
+    }
+    let event = events.get(cursor as usize).copied().unwrap_or(LINK.0.into());
+    *differs |= event as u16 ^ probe.0;
+    (event >> VALUE_SHIFT) as i64
 }
 
 /// An item's next event, after following any link to its next chunk.

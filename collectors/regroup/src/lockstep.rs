@@ -4,7 +4,7 @@ use lanescope_instrument::Probe;
 use lanescope_instrument::abi::CUT;
 use lanescope_trace::Lanes;
 
-use crate::events::{next, peek, take_all};
+use crate::events::{next, peek, take_all, take_some};
 
 /// Why a group's events could not be read to their end.
 pub enum Stop {
@@ -69,14 +69,13 @@ impl<'a> Lockstep<'a> {
     pub fn take(&mut self, probe: Probe) -> Result<(), Stop> {
         self.values.clear();
         for (index, &word) in self.active.words().iter().enumerate() {
-            if word == u64::MAX
-                && take_all(
-                    self.events,
-                    &mut self.cursors[index * 64..][..64],
-                    probe,
-                    &mut self.values,
-                )
-            {
+            let cursors = self.cursors.get_mut(index * 64..).unwrap_or_default();
+            let is_taken = match word {
+                0 => true,
+                u64::MAX => take_all(self.events, &mut cursors[..64], probe, &mut self.values),
+                _ => take_some(self.events, cursors, word, probe, &mut self.values),
+            };
+            if is_taken {
                 continue;
             }
             let mut rest = word;
@@ -105,17 +104,10 @@ impl<'a> Lockstep<'a> {
 
     /// The active lanes whose value is 0.
     pub fn zeros(&self) -> Lanes {
-        let mut zeros = Lanes::none(self.max_items);
-        match self.values.iter().filter(|&&value| value == 0).count() {
-            0 => {}
-            all if all == self.values.len() => zeros.clone_from(&self.active),
-            _ => self
-                .active
-                .iter()
-                .zip(&self.values)
-                .filter(|&(_, &value)| value == 0)
-                .for_each(|(lane, _)| zeros.insert(lane)),
+        match self.values.iter().fold([0, 1], |[any, all], &value| [any | value, all & value]) {
+            [0, _] => self.active.clone(),
+            [_, 1] => Lanes::none(self.max_items),
+            _ => self.active.with_zero(&self.values),
         }
-        zeros
     }
 }

@@ -18,6 +18,8 @@ use crate::driver::enqueue::{Sizes, UNTIMED_NANOSECONDS};
 /// The number of timed runs, after one warm-up. Past the minimum, they stop at [`TIME_FOR_RUNS`].
 const RUNS: std::ops::RangeInclusive<usize> = 3..=15;
 const TIME_FOR_RUNS: Duration = Duration::from_millis(100);
+/// A CPU's time says little about a GPU's, and is not worth a longer wait.
+const TIME_FOR_RUNS_ON_A_CPU: Duration = Duration::from_millis(20);
 
 pub struct PlainKernel<'a> {
     pub device: &'a Device,
@@ -103,13 +105,14 @@ impl PlainKernel<'_> {
         }
         let instrumented = if info.rounds_differently { &first } else { instrumented };
         let start = Instant::now();
+        let time_for_runs = if self.device.is_gpu { TIME_FOR_RUNS } else { TIME_FOR_RUNS_ON_A_CPU };
         let mut times = Vec::new();
         let mut is_repeatable = true;
         // Outputs may differ because the kernel is not deterministic, so look for that in every run.
         let is_suspect = |is_repeatable: bool| is_repeatable && first != instrumented;
         while times.len() < *RUNS.start()
             || times.len() < *RUNS.end()
-                && (start.elapsed() < TIME_FOR_RUNS || is_suspect(is_repeatable))
+                && (start.elapsed() < time_for_runs || is_suspect(is_repeatable))
         {
             times.push(run(arguments)?);
             if times.len() == 1 || is_suspect(is_repeatable) {
