@@ -100,7 +100,7 @@ pub struct Coster<'a> {
 
 impl<'a> Coster<'a> {
     /// Irregular kernels never repeat a pattern, and must not fill the memory with them.
-    const CAPACITY: usize = 1 << 13;
+    const CAPACITY: usize = 1 << 15;
 
     pub fn new(launch: &'a Launch, model: &'a Model) -> Self {
         Self { launch, model, known: HashMap::default() }

@@ -19,7 +19,7 @@ use crate::driver::enqueue::{Sizes, UNTIMED_NANOSECONDS};
 const RUNS: std::ops::RangeInclusive<usize> = 3..=15;
 const TIME_FOR_RUNS: Duration = Duration::from_millis(100);
 /// A CPU's time says little about a GPU's, and is not worth a longer wait.
-const TIME_FOR_RUNS_ON_A_CPU: Duration = Duration::from_millis(20);
+const TIME_FOR_RUNS_ON_A_CPU: Duration = Duration::from_millis(30);
 
 pub struct PlainKernel<'a> {
     pub device: &'a Device,
