@@ -2,7 +2,8 @@ use lanescope_trace::Trace;
 use serde_json::{Value, json};
 
 use crate::support::{
-    BINARY, Scratch, TWO_GROUPS, assert_says, fixture, kept_trace, kernel, repository, rows, total,
+    BINARY, Scratch, TWO_GROUPS, assert_says, fixture, kept_trace, kept_trace_of, kernel,
+    repository, rows, total,
 };
 
 fn recorded() -> Scratch {
@@ -184,8 +185,9 @@ fn assert_holds(report: &Value, expected: &Value, path: &str) {
 }
 
 #[test]
-fn traces_of_version_1_keep_their_reports() {
-    for trace in ["launch", "program", "sweep"].map(kept_trace) {
+fn traces_of_every_version_keep_their_reports() {
+    let second = ["launch", "program", "imported"].map(|name| kept_trace_of(2, name));
+    for trace in ["launch", "program", "sweep"].map(kept_trace).into_iter().chain(second) {
         let expected =
             serde_json::from_slice(&std::fs::read(trace.with_extension("json")).unwrap());
         let trace = trace.to_str().unwrap();

@@ -21,7 +21,8 @@ const WORDS: &str = "access image branch barrier coordinate watch snapshot insid
     padded copy expected compare-exchange read overwrite global local constant load store atomic if loop \
     switch select group sub-group copy-wait collective char long half double latest recent all race \
     launch write fill map unmap migrate marker build wait signal pause other read-write shared thread \
-    queue unordered-queue variant device";
+    queue unordered-queue variant device fence acquires releases within-group discarded \
+    private-overrun member-overrun unset misaligned non-finite wrong-output division-by-zero cuda hip";
 
 /// Says what it did.
 pub fn change(name: &str, bytes: &mut Vec<u8>, random: &mut Rng) -> String {

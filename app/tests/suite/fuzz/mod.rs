@@ -2,7 +2,9 @@
 
 mod archive;
 mod changes;
+mod cuda;
 mod data_files;
+mod gpus;
 mod profiles;
 mod texts;
 mod traces;

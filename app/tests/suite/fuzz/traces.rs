@@ -8,15 +8,17 @@ use lanescope_viewer::View;
 use super::archive::{pack, unpack};
 use super::changes::{change, fill};
 use super::{any, misbehaviour, seeds};
-use crate::support::{Scratch, kept_trace};
+use crate::support::{Scratch, kept_trace, kept_trace_of};
 
 #[test]
 fn a_table_with_wrong_bytes_never_panics() {
     let scratch = Scratch::new();
-    let whole = unpack(&kept_trace("launch"));
+    let traces = [(1, "launch"), (2, "launch"), (2, "imported")]
+        .map(|(version, name)| unpack(&kept_trace_of(version, name)));
     let mut refused = 0;
     let mut panicked = Vec::new();
-    for (seed, mut random) in seeds(0..4000) {
+    for (seed, mut random) in seeds(0..6000) {
+        let whole = &traces[seed as usize % traces.len()];
         let mut members = whole.clone();
         let (_, bytes) = &mut members[random.usize(..whole.len())];
         for _ in 0..random.usize(1..4) {
@@ -84,11 +86,14 @@ fn whatever_is_read_can_be_reported_compared_and_drawn() {
     let scratch = Scratch::new().env("RAYON_NUM_THREADS", "2");
     let mut faults = Vec::new();
     let mut accepted = 0;
-    for (seed, mut random) in seeds(0..40) {
-        let name = any(&mut random, &["launch", "launch", "launch", "program", "program", "sweep"]);
-        scratch.write("good.lanes", std::fs::read(kept_trace(name)).unwrap());
+    for (seed, mut random) in seeds(0..70) {
+        let version = 1 + seed as u32 % 2;
+        let third = if version == 1 { "sweep" } else { "imported" };
+        let name = any(&mut random, &["launch", "launch", "launch", "program", "program", third]);
+        let good = kept_trace_of(version, name);
+        scratch.write("good.lanes", std::fs::read(&good).unwrap());
         // Changes pile up for as long as the reader takes them.
-        let mut members = unpack(&kept_trace(name));
+        let mut members = unpack(&good);
         let mut story = Vec::new();
         for _ in 0..24 {
             let mut changed = members.clone();
@@ -110,7 +115,7 @@ fn whatever_is_read_can_be_reported_compared_and_drawn() {
         accepted += story.len();
         let whole = match name {
             "launch" => "overview",
-            "program" => "timeline",
+            "program" | "imported" => "timeline",
             _ => "sweep",
         };
         let [drawn, listed] = [0; 2].map(|_| any(&mut random, View::ALL));
@@ -129,6 +134,8 @@ fn whatever_is_read_can_be_reported_compared_and_drawn() {
             format!("export k.lanes --table {table} -o t.parquet"),
             "import k.lanes good.lanes -o merged.lanes".to_owned(),
             "export k.lanes -o t.json".to_owned(),
+            "report k.lanes --sarif".to_owned(),
+            "export k.lanes -o p.html".to_owned(),
         ];
         if let Some(fault) = commands.iter().find_map(|words| misbehaviour(&scratch, words)) {
             eprintln!("Seed {seed}: {fault}\n  {}", story.join("\n  "));

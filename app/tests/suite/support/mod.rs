@@ -272,7 +272,11 @@ pub fn checksum(words: impl IntoIterator<Item = u32>) -> u32 {
 
 /// One of the traces of format version 1.
 pub fn kept_trace(name: &str) -> PathBuf {
-    repository(&format!("app/tests/traces/v1/{name}.lanes"))
+    kept_trace_of(1, name)
+}
+
+pub fn kept_trace_of(version: u32, name: &str) -> PathBuf {
+    repository(&format!("app/tests/traces/v{version}/{name}.lanes"))
 }
 
 /// The seeds that `LANESCOPE_SEEDS` gives, as in `100..200`, or else the `usual` ones.
