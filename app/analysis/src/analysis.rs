@@ -35,7 +35,12 @@ impl Analysis {
 
     /// The same launch under another model, without looking for its bugs again.
     pub fn under(&self, model: Arc<Model>) -> Self {
-        Self::with(self.launch.clone(), model, self.for_any_model.clone())
+        self.of_same_steps(self.launch.clone(), model)
+    }
+
+    /// As [`Self::under`], for this launch with only its time and its verification changed.
+    pub fn of_same_steps(&self, launch: Arc<Launch>, model: Arc<Model>) -> Self {
+        Self::with(launch, model, self.for_any_model.clone())
     }
 
     fn with(launch: Arc<Launch>, model: Arc<Model>, for_any_model: Arc<[Finding]>) -> Self {

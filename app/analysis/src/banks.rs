@@ -92,6 +92,30 @@ impl Schedule {
     }
 }
 
+/// The [`Schedule::passes`] of the commonest request, several times as quickly: each lane is within one word, all are
+/// served together, and those that share a word share a pass. Its ideal is 1. None for any other request.
+pub fn simple_passes(model: &Model, access: Access, lanes: &[(usize, i64)]) -> Option<u32> {
+    const MOST_BANKS: usize = 64;
+    let shares =
+        access.op == Op::Load || access.op == Op::Store && !model.same_address_stores_conflict;
+    let is_simple = shares
+        && matches!(access.span, 1 | 2 | 4)
+        && access.components == 1
+        && model.banks <= MOST_BANKS
+        && model.banks.is_power_of_two()
+        && model.lane_groups(access.op == Op::Load, 4).iter().all(|&group| group == 0)
+        && lanes.iter().all(|(_, address)| address & i64::from(access.span - 1) == 0);
+    is_simple.then(|| {
+        let mut words_in_bank = [0; MOST_BANKS];
+        for (index, (_, address)) in lanes.iter().enumerate() {
+            let words = &mut words_in_bank[(address >> 2) as usize & (model.banks - 1)];
+            let is_same_word = |(_, other): &(usize, i64)| other >> 2 == address >> 2;
+            *words += u32::from(*words == 0 || !lanes[..index].iter().rev().any(is_same_word));
+        }
+        words_in_bank.into_iter().max().unwrap_or(0)
+    })
+}
+
 /// Gives one bank's touches their passes from `start` on, and says how many they take.
 fn queue(model: &Model, op: Op, touches: &mut [Touch], start: u32) -> u32 {
     let mut passes = 0;
@@ -110,4 +134,36 @@ fn queue(model: &Model, op: Op, touches: &mut [Touch], start: u32) -> u32 {
         passes += turns;
     }
     passes
+}
+
+#[cfg(test)]
+mod tests {
+    use lanescope_trace::Space;
+
+    use super::*;
+
+    #[test]
+    fn simple_requests_cost_what_their_schedules_do() {
+        let mut compared = 0;
+        for model in Model::built_in() {
+            for (op, span, stride) in
+                (0..600).map(|n| ([Op::Load, Op::Store][n % 2], 1 << (n % 3), n as i64 / 6))
+            {
+                let access = Access::new(Space::Local, op, span);
+                let address = |lane: usize| (lane as i64 * stride % 167) * i64::from(span);
+                let lanes = (0..model.warp).filter(|lane| lane % 7 != 3);
+                let lanes = Vec::from_iter(lanes.map(|lane| (lane, address(lane))));
+                let Some(passes) = simple_passes(model, access, &lanes) else { continue };
+                let schedule = Schedule::new(model, access, &lanes);
+                assert_eq!(
+                    (passes, 1),
+                    (schedule.passes, schedule.ideal),
+                    "{} {lanes:?}",
+                    model.name
+                );
+                compared += 1;
+            }
+        }
+        assert!(compared > 0);
+    }
 }

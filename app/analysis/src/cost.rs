@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use lanescope_trace::{Access, BranchKind, Launch, PatternId, SiteId, SiteKind, Space, Step};
 
 use crate::Model;
-use crate::banks::Schedule;
+use crate::banks::{Schedule, simple_passes};
 
 /// Sums over requests. Which fields apply depends on the site.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -225,6 +225,9 @@ pub fn access_cost(
 ) -> (u64, u64) {
     scratch.clear();
     let ideal = match access.space {
+        Space::Local if let Some(passes @ 1..) = simple_passes(model, access, lanes) => {
+            return (passes.into(), (passes - 1).into());
+        }
         Space::Local => {
             let schedule = Schedule::new(model, access, lanes);
             return (schedule.passes.into(), (schedule.passes - schedule.ideal).into());

@@ -1,6 +1,6 @@
 //! Where steps reach in memory, worked out once for each pattern.
 
-use lanescope_trace::{Access, Address, Launch, ObjectId, Op, Role, Step};
+use lanescope_trace::{Access, Address, Launch, ObjectId, Op, Role, Space, Step};
 
 /// How a launch uses one object.
 #[derive(Clone, Copy, Default)]
@@ -80,6 +80,13 @@ impl<'a> Footprints<'a> {
             }
         }
         this
+    }
+
+    /// Of the objects in a space that any step touches.
+    pub fn cell_count(&self, space: Space) -> u64 {
+        let objects = self.launch.objects.iter().zip(&self.usage);
+        let used = objects.filter(|(object, usage)| object.space == space && usage.bits != 0);
+        used.map(|(object, usage)| object.bytes >> usage.shift()).sum()
     }
 
     pub fn is_inside(&self, address: Address, access: Access) -> bool {

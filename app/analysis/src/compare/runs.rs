@@ -5,7 +5,7 @@ use std::sync::Arc;
 use lanescope_trace::{Launch, Object};
 
 use super::outputs::{Outputs, Tolerance};
-use crate::{Analysis, Kind, Model};
+use crate::{Analysis, Kind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -35,9 +35,9 @@ pub struct RunSummary {
 }
 
 impl RunSummary {
-    pub fn new(launch: Arc<Launch>, baseline: &Arc<Launch>, model: Arc<Model>) -> Self {
-        let Analysis { launch, estimate, findings, notes, .. } = Analysis::new(launch, model);
-        let outputs = Outputs::new(baseline, &launch, Tolerance::DEFAULT);
+    pub fn new(analysis: &Analysis, baseline: &Arc<Launch>) -> Self {
+        let Analysis { launch, estimate, findings, notes, .. } = analysis;
+        let outputs = Outputs::new(baseline, launch, Tolerance::DEFAULT);
         let correctness = if findings.iter().any(|own| own.kind == Kind::WrongOutput) {
             Correctness::NotAsExpected
         } else if launch.objects.iter().any(|own| own.changed)
@@ -47,13 +47,13 @@ impl RunSummary {
                 .all(|own| !own.changed || launch.info.as_expected.contains(&own.name))
         {
             Correctness::AsExpected
-        } else if Arc::ptr_eq(&launch, baseline) {
+        } else if Arc::ptr_eq(launch, baseline) {
             Correctness::Baseline
         } else if !outputs.is_known() {
             Correctness::Unknown
         } else if outputs.equal {
             Correctness::Same
-        } else if have_other_inputs(baseline, &launch) {
+        } else if have_other_inputs(baseline, launch) {
             Correctness::OtherInputs
         } else {
             Correctness::Different

@@ -8,6 +8,7 @@ use lanescope_analysis::views::{Request, StepValues, costliest_request};
 use lanescope_analysis::{Analysis, Filter, Measure, Model, Profile, Witness};
 use lanescope_trace::{Group, Launch};
 
+use super::runs::Runs;
 use super::selection::Selection;
 use crate::background::{ByAddress, CachedQuery, Queries, QueryRunner};
 use crate::opened::Opened;
@@ -16,7 +17,7 @@ use crate::opened::Opened;
 #[derive(Clone)]
 pub struct LaunchSlot {
     pub opened: Opened,
-    analysis: CachedQuery<(ByAddress<Launch>, ByAddress<Model>), Analysis>,
+    analysis: CachedQuery<(ByAddress<Launch>, ByAddress<Model>), Arc<Analysis>>,
     /// None until the first analysis is done.
     pub analysed: Option<AnalysedLaunch>,
 }
@@ -50,14 +51,23 @@ impl LaunchSlot {
     }
 
     /// Returns the analysis under `model` or, until that is ready, under the previous model.
-    pub fn analyse(&mut self, runner: &QueryRunner, model: &Arc<Model>) -> Option<Arc<Analysis>> {
+    pub fn analyse(
+        &mut self,
+        runner: &QueryRunner,
+        model: &Arc<Model>,
+        runs: &Runs,
+    ) -> Option<Arc<Analysis>> {
         let key = (ByAddress(self.launch().clone()), ByAddress(model.clone()));
         let earlier = self.analysed.as_ref().map(|analysed| analysed.analysis.clone());
         let earlier = earlier.filter(|own| Arc::ptr_eq(&own.launch, self.launch()));
-        self.analysis.get(runner, key, move |(launch, model)| match earlier {
-            Some(earlier) => earlier.under(model.0.clone()),
-            None => Analysis::new(launch.0.clone(), model.0.clone()),
-        })
+        let of_run = runs.position(self.launch()).map(|index| runs.all[index].analysis.clone());
+        let analysis =
+            self.analysis.get(runner, key, move |(launch, model)| match (of_run, earlier) {
+                (Some(shared), _) => shared.get(&launch.0, &model.0),
+                (_, Some(earlier)) => Arc::new(earlier.under(model.0.clone())),
+                _ => Arc::new(Analysis::new(launch.0.clone(), model.0.clone())),
+            });
+        analysis.as_deref().cloned()
     }
 
     pub fn adopt(&mut self, analysis: Arc<Analysis>) {

@@ -9,6 +9,7 @@ mod layout;
 mod program;
 mod runs;
 mod selection;
+mod shared_analysis;
 mod shared_queries;
 mod ui;
 mod view_state;

@@ -6,6 +6,7 @@ use lanescope_analysis::Model;
 use lanescope_analysis::compare::RunSummary;
 use lanescope_trace::Launch;
 
+use super::shared_analysis::SharedAnalysis;
 use crate::background::{ByAddress, CachedQuery, QueryRunner};
 use crate::opened::Opened;
 
@@ -17,6 +18,7 @@ pub struct Run {
     /// From 1. The variants of one save share it. None for a trace that was opened as a baseline.
     pub number: Option<usize>,
     pub opened: Opened,
+    pub(super) analysis: SharedAnalysis,
     summary: CachedQuery<(ByAddress<Model>, ByAddress<Launch>), RunSummary>,
 }
 
@@ -28,6 +30,15 @@ pub struct Runs {
 }
 
 impl Run {
+    fn new(number: Option<usize>, opened: Opened) -> Self {
+        Self {
+            number,
+            opened,
+            analysis: SharedAnalysis::default(),
+            summary: CachedQuery::default(),
+        }
+    }
+
     pub fn launch(&self) -> &Arc<Launch> {
         &self.opened.launches[self.opened.index()]
     }
@@ -55,11 +66,7 @@ impl Runs {
         for (index, launch) in opened.launches.iter().enumerate() {
             match self.position(launch) {
                 Some(place) => self.all[place].opened = opened.at(index),
-                None => self.all.push(Run {
-                    number,
-                    opened: opened.at(index),
-                    summary: CachedQuery::default(),
-                }),
+                None => self.all.push(Run::new(number, opened.at(index))),
             }
         }
         while self.all.len() > MOST_RUNS {
@@ -79,7 +86,7 @@ impl Runs {
 
     /// Makes a launch of another trace the baseline.
     pub fn add_baseline(&mut self, opened: Opened) {
-        let run = Run { number: None, opened, summary: CachedQuery::default() };
+        let run = Run::new(None, opened);
         self.pinned = Some(run.launch().clone());
         self.all.insert(0, run);
     }
@@ -112,8 +119,9 @@ impl Runs {
             (ByAddress(model.clone()), ByAddress(self.all[self.baseline(index)].launch().clone()));
         let run = &mut self.all[index];
         let launch = run.launch().clone();
+        let shared = run.analysis.clone();
         let compute = move |(model, baseline): &(ByAddress<Model>, ByAddress<Launch>)| {
-            RunSummary::new(launch, &baseline.0, model.0.clone())
+            RunSummary::new(&shared.get(&launch, &model.0), &baseline.0)
         };
         run.summary.get(runner, key.clone(), compute).filter(|_| run.summary.has(&key))
     }

@@ -41,7 +41,8 @@ impl Workspace {
     /// A and B switch models in the same frame, since the views draw one's lanes over the other's.
     fn analyse(&mut self, runner: &QueryRunner) {
         let sides = self.slots.iter_mut();
-        let ready: Vec<_> = sides.filter_map(|side| side.analyse(runner, &self.model)).collect();
+        let ready: Vec<_> =
+            sides.filter_map(|side| side.analyse(runner, &self.model, &self.runs)).collect();
         if ready.len() == self.slots.len()
             && ready.iter().all(|analysis| Arc::ptr_eq(&analysis.model, &ready[0].model))
         {

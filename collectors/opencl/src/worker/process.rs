@@ -9,6 +9,9 @@ use super::log::LOG_VARIABLE;
 use super::protocol::{Message, Request};
 
 const TUNABLES: &str = "GLIBC_TUNABLES";
+/// Has `malloc` take huge pages, grow in large steps and keep what was freed, which makes a recording a tenth quicker.
+const FEWER_PAGE_FAULTS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000:\
+    glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x8000000";
 
 /// Dropping it ends the process.
 pub struct Process {
@@ -24,8 +27,7 @@ impl Process {
         let driver_output = tempfile::tempfile()?;
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(driver_output.try_clone()?);
         if std::env::var_os(TUNABLES).is_none() {
-            // Huge pages for `malloc`. A driver's compiler and the events otherwise spend much time in page faults.
-            command.env(TUNABLES, "glibc.malloc.hugetlb=1");
+            command.env(TUNABLES, FEWER_PAGE_FAULTS);
         }
         let mut child = command.env_remove(LOG_VARIABLE).spawn()?;
         let answers = child.stdout.take().expect("it is piped");

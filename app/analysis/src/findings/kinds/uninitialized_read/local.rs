@@ -64,6 +64,7 @@ pub fn find(search: &TraceSearch) -> Vec<Found> {
         cells: Shadow::new(launch.objects.len()),
         replays: 0,
         interval: 0,
+        unwritten: 0,
     };
     let mut occurrences = Occurrences::default();
     // Most groups use local memory in exactly the same way.
@@ -104,6 +105,8 @@ struct LocalMemory<'a> {
     cells: Shadow<Cell>,
     replays: u32,
     interval: u32,
+    /// The cells that this replay has yet to write.
+    unwritten: u64,
 }
 
 impl LocalMemory<'_> {
@@ -114,7 +117,11 @@ impl LocalMemory<'_> {
             |&index: &usize| Some((index, launch.site(launch.steps.get(index).site).access()?));
         let mut found = Occurrences::default();
         self.replays += 1;
+        self.unwritten = self.footprints.cell_count(Space::Local);
         for interval in indices.split(|index| access(index).is_none()) {
+            if self.unwritten == 0 {
+                break;
+            }
             self.interval += 1;
             let accesses = || interval.iter().filter_map(access);
             accesses()
@@ -149,7 +156,8 @@ impl LocalMemory<'_> {
                 let is_raced =
                     cell.stored_in == self.interval && cell.stored_by != Some(item as u32);
                 unset += usize::from(cell.written_in != self.replays && !is_raced);
-                if writes(access) {
+                if writes(access) && cell.written_in != self.replays {
+                    self.unwritten = self.unwritten.saturating_sub(1);
                     cell.written_in = self.replays;
                 }
             }
