@@ -138,7 +138,7 @@ fn queue(model: &Model, op: Op, touches: &mut [Touch], start: u32) -> u32 {
 
 #[cfg(test)]
 mod tests {
-    use lanescope_trace::Space;
+    use lanescope_trace::{Role, Space};
 
     use super::*;
 
@@ -149,7 +149,8 @@ mod tests {
             for (op, span, stride) in
                 (0..600).map(|n| ([Op::Load, Op::Store][n % 2], 1 << (n % 3), n as i64 / 6))
             {
-                let access = Access::new(Space::Local, op, span);
+                let access =
+                    Access { space: Space::Local, op, span, components: 1, role: Role::Plain };
                 let address = |lane: usize| (lane as i64 * stride % 167) * i64::from(span);
                 let lanes = (0..model.warp).filter(|lane| lane % 7 != 3);
                 let lanes = Vec::from_iter(lanes.map(|lane| (lane, address(lane))));
