@@ -23,7 +23,7 @@ pub fn arrange(array: Array, element: &Type, size: Option<usize>) -> Result<Vec<
             }
             _ if array.item_bytes == stride || stride == 1 => Ok(array.bytes),
             _ => Err(format!(
-                "its records have {} numbers in {} bytes, and the buffer's elements have {} in {stride}",
+                "its records do not fit the buffer's elements: fields {0} against {2}, and bytes {1} against {stride}",
                 array.fields.len(),
                 array.item_bytes,
                 packed.len()
