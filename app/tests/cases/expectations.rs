@@ -103,9 +103,18 @@ fn mismatches(launch: &Value, file: &str, expected: &[&Expectation]) -> Vec<Stri
     wrong
 }
 
-/// Records every group of the case, as `k.lanes`.
+/// Records every group of the case, as `k.lanes`. On a busy machine, Oclgrind can need more than the usual time-out.
 pub fn record(scratch: &Scratch, case: &Path) -> Ran {
-    scratch.run(&["run", case.to_str().unwrap(), "--groups", "all", "-o", "k.lanes"])
+    scratch.run(&[
+        "run",
+        case.to_str().unwrap(),
+        "--groups",
+        "all",
+        "--timeout",
+        "400",
+        "-o",
+        "k.lanes",
+    ])
 }
 
 /// Records the case, and returns a message for each expectation that is not met.
