@@ -76,6 +76,9 @@ pub const SETUPS: &[Setup] = &[
             "constructs::positions",
             // It has too little local memory.
             "advice::too-much-local",
+            // How often a group spins for another depends on timing, so the counts need not be PoCL's.
+            "pitfalls::lock",
+            "pitfalls::look-back",
         ],
         device: Some("rusticl"),
         must_match_pocl: true,
