@@ -175,6 +175,12 @@ impl<'a> Selector<'a> {
             |to| self.pointers.memories(&self.pointers.targets(to)).contains(&Memory::Private);
         match action {
             Action::Compute { code, .. } if code.starts_with("as_") => &[],
+            // Setting a bit-field starts by masking the old bits.
+            Action::Compute { code, arguments, .. }
+                if code.contains("$0 & $1") && matches!(arguments[..], [_, Atom::Literal(..)]) =>
+            {
+                &[]
+            }
             Action::Compute { arguments, effect: Effect::Pure | Effect::Other, .. } => arguments,
             Action::Offset { index, .. } => index.as_slice(),
             Action::Store { value, to, .. } if !is_private(to) => std::slice::from_ref(value),
