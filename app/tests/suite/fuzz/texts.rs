@@ -11,7 +11,7 @@ use super::{any, seeds};
 use crate::support::{Scratch, kept_trace, kernel};
 
 /// One of `texts`, whose words lie between spaces, with some changed to others or to `strangers`.
-fn mangled(texts: &[&str], strangers: &str, random: &mut Rng) -> String {
+pub fn mangled(texts: &[&str], strangers: &str, random: &mut Rng) -> String {
     let known: Vec<_> = texts.iter().flat_map(|text| text.split(' ')).collect();
     let strangers: Vec<_> = strangers.split(' ').collect();
     let mut words: Vec<_> = any(random, texts).split(' ').collect();
