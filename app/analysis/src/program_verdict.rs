@@ -49,3 +49,20 @@ fn largest_parts(time: &WallTime) -> String {
         format!("{} {}{host}{once}", time.percent(ns), part.label())
     }))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::TimedProgram;
+
+    #[test]
+    fn a_step_takes_the_median_of_an_even_number() {
+        let mut program = TimedProgram::on("gpu");
+        // After the first, they take 10, 12, 14 and 30 µs.
+        for run in [[0, 50], [50, 60], [60, 72], [72, 86], [86, 116]] {
+            program.launch("k", [0, 0], run);
+        }
+        let verdict = where_time_went(&program.timeline, &program.analyse()).join(" ");
+        assert!(verdict.contains("a step takes 13.0 µs."), "{verdict}");
+    }
+}

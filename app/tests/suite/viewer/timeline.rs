@@ -356,6 +356,15 @@ fn a_counter_has_a_lane_with_its_values() {
 }
 
 #[test]
+fn the_axis_counts_from_zero_or_from_a_round_time() {
+    let scratch = Scratch::new();
+    write_training(&scratch, "train", 10);
+    for (time, title) in [("0..10", "time, in ms"), ("5.01..5.05", "µs after 5 ms")] {
+        assert_says(&svg_text(&scratch, &["train.json", "--time", time]), &[title]);
+    }
+}
+
+#[test]
 fn a_launchs_call_is_not_drawn_as_a_kernel() {
     let scratch = Scratch::new();
     write_training(&scratch, "train", 10);
