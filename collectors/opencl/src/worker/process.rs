@@ -9,7 +9,7 @@ use super::log::LOG_VARIABLE;
 use super::protocol::{Message, Request};
 
 const TUNABLES: &str = "GLIBC_TUNABLES";
-/// Has `malloc` take huge pages, grow in large steps and keep what was freed, which makes a recording a tenth quicker.
+/// Has `malloc` take huge pages, grow in large steps and keep what was freed.
 const FEWER_PAGE_FAULTS: &str = "glibc.malloc.hugetlb=1:glibc.malloc.top_pad=0x1000000:\
     glibc.malloc.mmap_threshold=0x2000000:glibc.malloc.trim_threshold=0x8000000";
 
