@@ -16,10 +16,12 @@ impl Address {
         Self((i64::from(object.0) << Self::OFFSET_BITS) + Self::REACH + offset)
     }
 
+    #[inline]
     pub fn object(self) -> ObjectId {
         ObjectId((self.0 >> Self::OFFSET_BITS) as u8)
     }
 
+    #[inline]
     pub fn offset(self) -> i64 {
         (self.0 & ((1 << Self::OFFSET_BITS) - 1)) - Self::REACH
     }

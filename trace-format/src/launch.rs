@@ -37,10 +37,12 @@ impl Launch {
         self.info.variant.as_deref().unwrap_or(&self.info.kernel)
     }
 
+    #[inline]
     pub fn site(&self, id: SiteId) -> &Site {
         &self.sites[id.index()]
     }
 
+    #[inline]
     pub fn object(&self, id: ObjectId) -> Option<&Object> {
         self.objects.get(usize::from(id.0))
     }
@@ -208,6 +210,9 @@ pub struct LaunchInfo {
     /// Whether only the recorded groups were run, so that the outputs are unknown.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sample_only: bool,
+    /// Whether it is such a sample, shown while the whole launch runs.
+    #[serde(skip)]
+    pub is_preview: bool,
     /// For the groups that were cut: how many events they kept, and how many they had.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cut_events: Option<[u64; 2]>,

@@ -33,6 +33,7 @@ mod steps;
 pub mod sweep;
 mod tables;
 pub mod timeline;
+mod values;
 
 pub use address::Address;
 pub use archive::Trace;
@@ -57,6 +58,6 @@ pub use site::{
     Access, BarrierKind, BranchKind, Feed, Fence, FileId, Location, Op, Order, Reach, Role, Site,
     SiteId, SiteKind, Space,
 };
-pub use steps::{Group, PatternId, Snapshot, Step, Steps};
+pub use steps::{Group, NewPatterns, PatternId, Snapshot, Step, Steps};
 pub use sweep::Sweep;
 pub use timeline::Timeline;

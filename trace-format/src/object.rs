@@ -45,6 +45,7 @@ impl Object {
     }
 
     /// Whether `bytes` bytes at `offset` lie inside.
+    #[inline]
     pub fn holds(&self, offset: i64, bytes: u32) -> bool {
         offset >= 0 && offset as u64 + u64::from(bytes) <= self.bytes
     }

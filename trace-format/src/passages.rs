@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use crate::{Guard, Launch, SiteKind, Step};
+use crate::{Guard, Launch, NewPatterns, SiteKind, Step};
 
 /// Counts over some of a launch's steps.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -26,25 +26,30 @@ impl Passages {
     /// `warp` is the lanes in a warp. Each step counts as many times as its weight says.
     pub fn new(launch: &Launch, warp: usize, steps: impl Iterator<Item = (Step, f64)>) -> Self {
         let is_branch = |step: Step| matches!(launch.site(step.site).kind, SiteKind::Branch(_));
+        let mut passages = Self::default();
+        let mut plain = Default::default();
+        let mut add = |step: Step, weight| {
+            let site = step.site;
+            passages.add(Guard { site, outcome: None }, launch.steps.lanes(step), warp, weight);
+            if is_branch(step) {
+                by_outcome(launch, step, &mut plain, |outcome, items| {
+                    passages.add(Guard { site, outcome: Some(outcome) }, items, warp, weight)
+                });
+            }
+        };
+        let mut patterns = NewPatterns::default();
         let mut alike = HashMap::<Step, f64>::default();
-        for (step, weight) in steps {
-            let base = if is_branch(step) { step.base } else { 0 };
-            *alike.entry(Step { base, phase: 0, ..step }).or_default() += weight;
-        }
+        steps.for_each(|(step, weight)| match patterns.is_new(step) {
+            true => add(step, weight),
+            false => {
+                let base = if is_branch(step) { step.base } else { 0 };
+                *alike.entry(Step { base, phase: 0, ..step }).or_default() += weight;
+            }
+        });
         // Sums of floats depend on their order, and an estimate must be the same on every run.
         let mut alike = Vec::from_iter(alike);
         alike.sort_unstable_by_key(|(step, _)| (step.site, step.pattern.0, step.base));
-        let mut passages = Self::default();
-        for (step, weight) in alike {
-            let site = step.site;
-            let items = launch.steps.lanes(step);
-            passages.add(Guard { site, outcome: None }, items, warp, weight);
-            if is_branch(step) {
-                for (outcome, items) in by_outcome(launch, step) {
-                    passages.add(Guard { site, outcome: Some(outcome) }, &items, warp, weight);
-                }
-            }
-        }
+        alike.into_iter().for_each(|(step, weight)| add(step, weight));
         passages
     }
 
@@ -74,25 +79,36 @@ impl Passages {
     }
 }
 
-/// Each outcome that a branch's step has, with a bitmap of its items.
-fn by_outcome(launch: &Launch, step: Step) -> Vec<(i64, Vec<u64>)> {
+/// Calls `visit` with each outcome that a branch's step has, and a bitmap of its items. `plain` is room for two.
+fn by_outcome(
+    launch: &Launch,
+    step: Step,
+    plain: &mut [Vec<u64>; 2],
+    mut visit: impl FnMut(i64, &[u64]),
+) {
     let all = launch.steps.lanes(step);
     if launch.steps.is_uniform(step) {
-        return vec![(step.base, all.to_vec())];
+        return visit(step.base, all);
     }
-    // Only a switch has other outcomes than these two.
-    let mut plain = [0, 1].map(|outcome| (outcome, vec![0; all.len()]));
+    let [failing, passing] = plain;
+    passing.clear();
+    passing.resize(all.len(), 0);
+    // Only a switch has other outcomes than 0 and 1.
     let mut others = BTreeMap::new();
-    for (item, outcome) in launch.steps.values(step) {
-        let items = match outcome {
-            0 | 1 => &mut plain[outcome as usize].1,
-            _ => others.entry(outcome).or_insert_with(|| vec![0; all.len()]),
-        };
-        items[item / 64] |= 1 << (item % 64);
+    launch.steps.values(step).for_each(|(item, outcome)| {
+        let bit = 1 << (item % 64);
+        match outcome {
+            0 | 1 => passing[item / 64] |= bit * outcome as u64,
+            _ => others.entry(outcome).or_insert_with(|| vec![0; all.len()])[item / 64] |= bit,
+        }
+    });
+    failing.clear();
+    failing.extend(all);
+    for items in others.values().chain([&*passing]) {
+        failing.iter_mut().zip(items).for_each(|(own, other)| *own &= !other);
     }
-    plain
-        .into_iter()
-        .filter(|(_, items)| items.iter().any(|&word| word != 0))
-        .chain(others)
-        .collect()
+    let outcomes = [(&0, &*failing), (&1, &*passing)].into_iter().chain(&others);
+    for (&outcome, items) in outcomes.filter(|(_, items)| items.iter().any(|&word| word != 0)) {
+        visit(outcome, items);
+    }
 }

@@ -22,7 +22,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
-    /// Adds a step to the open group. `values` has one value for each of `lanes`, in order.
+    /// Adds a step to the open group. `values` has one value for each of `lanes`, in order, or one for all.
     pub fn push(&mut self, site: SiteId, phase: u16, lanes: &Lanes, values: &[i64]) {
         let base = values[0];
         let mut near = std::mem::take(&mut self.scratch);

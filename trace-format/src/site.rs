@@ -11,6 +11,7 @@ use crate::{ObjectId, Scalar, name_methods};
 pub struct SiteId(pub u32);
 
 impl SiteId {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -121,6 +122,7 @@ impl Site {
         }
     }
 
+    #[inline]
     pub fn access(&self) -> Option<Access> {
         match self.kind {
             SiteKind::Access(access) => Some(access),
@@ -172,11 +174,13 @@ impl Access {
     pub const MAX_SPAN: u32 = 1 << 18;
 
     /// Bytes touched.
+    #[inline]
     pub fn bytes(self) -> u32 {
         self.component_bytes() * self.components.count_ones()
     }
 
     /// The runs of bytes touched, as offset from the address and length.
+    #[inline]
     pub fn runs(self) -> impl Iterator<Item = (u32, u32)> {
         let size = self.component_bytes();
         let mut rest = u32::from(self.components);

@@ -5,11 +5,28 @@ use std::ops::Range;
 use arrow::buffer::{Buffer, ScalarBuffer};
 
 use crate::error::{Damage, ensure};
-use crate::{Geometry, SiteId, lanes_in};
+use crate::values::Values;
+use crate::{Geometry, SiteId};
 
 /// Steps with the same pattern have the same lanes, and values that differ by a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct PatternId(pub u32);
+
+/// Tells the patterns that a walk through the steps has surely not met yet. Those of an irregular kernel never
+/// come again, and are not worth remembering.
+#[derive(Default)]
+#[doc(hidden)]
+pub struct NewPatterns(u32);
+
+impl NewPatterns {
+    /// Patterns are numbered in the order of their first steps, so this is seldom false of a new one.
+    #[inline]
+    pub fn is_new(&mut self, step: Step) -> bool {
+        let is_new = step.pattern.0 >= self.0;
+        self.0 = self.0.max(step.pattern.0 + 1);
+        is_new
+    }
+}
 
 /// One execution of a site by the items of a group that reach it together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -56,6 +73,7 @@ impl<T: arrow::datatypes::ArrowNativeType> Lists<T> {
         Self { offsets: offsets.into(), values: values.into() }
     }
 
+    #[inline]
     pub fn get(&self, row: usize) -> &[T] {
         &self.values[self.offsets[row] as usize..self.offsets[row + 1] as usize]
     }
@@ -121,15 +139,18 @@ impl Steps {
     }
 
     /// The bitmap of the items that take part.
+    #[inline]
     pub fn lanes(&self, step: Step) -> &[u64] {
         self.lanes.get(step.pattern.0 as usize)
     }
 
+    #[inline]
     pub fn lane_count(&self, step: Step) -> usize {
         self.lanes(step).iter().map(|word| word.count_ones() as usize).sum()
     }
 
     /// Whether every lane's value is the step's base.
+    #[inline]
     pub fn is_uniform(&self, step: Step) -> bool {
         let row = step.pattern.0 as usize;
         self.near.get(row).is_empty() && self.far.get(row).is_empty()
@@ -139,15 +160,7 @@ impl Steps {
     #[inline]
     pub fn values(&self, step: Step) -> impl Iterator<Item = (usize, i64)> + '_ {
         let row = step.pattern.0 as usize;
-        let near = self.near.get(row);
-        let far = self.far.get(row);
-        lanes_in(self.lanes(step)).enumerate().map(move |(rank, item)| {
-            let delta = match near.get(rank) {
-                Some(&delta) => delta.into(),
-                None => far.get(rank).copied().unwrap_or(0),
-            };
-            (item, step.base.wrapping_add(delta))
-        })
+        Values::new(self.lanes.get(row), step.base, self.near.get(row), self.far.get(row))
     }
 
     pub(crate) fn validate(

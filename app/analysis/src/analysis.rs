@@ -27,10 +27,12 @@ pub struct Analysis {
 
 impl Analysis {
     pub fn new(launch: Arc<Launch>, model: Arc<Model>) -> Self {
-        let start = Instant::now();
-        let for_any_model = findings::in_trace(&launch).into();
-        tracing::info!("checked `{}` for bugs in {:.1?}", launch.name(), start.elapsed());
-        Self::with(launch, model, for_any_model)
+        Self::with(launch, model, |launch| {
+            let start = Instant::now();
+            let found = findings::in_trace(launch).into();
+            tracing::info!("checked `{}` for bugs in {:.1?}", launch.name(), start.elapsed());
+            found
+        })
     }
 
     /// The same launch under another model, without looking for its bugs again.
@@ -40,14 +42,19 @@ impl Analysis {
 
     /// As [`Self::under`], for this launch with only its time and its verification changed.
     pub fn of_same_steps(&self, launch: Arc<Launch>, model: Arc<Model>) -> Self {
-        Self::with(launch, model, self.for_any_model.clone())
+        Self::with(launch, model, |_| self.for_any_model.clone())
     }
 
-    fn with(launch: Arc<Launch>, model: Arc<Model>, for_any_model: Arc<[Finding]>) -> Self {
+    fn with(
+        launch: Arc<Launch>,
+        model: Arc<Model>,
+        find_bugs: impl FnOnce(&Launch) -> Arc<[Finding]> + Send,
+    ) -> Self {
         let start = Instant::now();
-        let (profile, estimate) = rayon::join(
-            || Profile::new(&launch, &model, &Filter::default()),
+        // The estimate takes one thread, so it starts first.
+        let (estimate, (for_any_model, profile)) = rayon::join(
             || Estimate::new(&launch, &model),
+            || (find_bugs(&launch), Profile::new(&launch, &model, &Filter::default())),
         );
         let mut all = findings::in_costs(&launch, &model, &profile, estimate.as_ref());
         tracing::info!("counted `{}` for {} in {:.1?}", launch.name(), model.name, start.elapsed());

@@ -3,7 +3,9 @@
 use std::ops::AddAssign;
 
 use foldhash::HashMap;
-use lanescope_trace::{Access, BranchKind, Launch, PatternId, SiteId, SiteKind, Space, Step};
+use lanescope_trace::{
+    Access, BranchKind, Launch, NewPatterns, PatternId, SiteId, SiteKind, Space, Step,
+};
 
 use crate::Model;
 use crate::banks::{Schedule, simple_passes};
@@ -70,19 +72,20 @@ pub fn for_each_request(
     step: Step,
     mut visit: impl FnMut(usize, &[(usize, i64)]),
 ) {
-    let mut lanes = Vec::with_capacity(model.warp);
-    let mut warp = 0;
-    for (item, value) in launch.steps.values(step) {
-        if item >= (warp + 1) * model.warp {
-            if !lanes.is_empty() {
-                visit(warp, &lanes);
+    let mut lanes = vec![(0, 0); model.warp];
+    let (mut warp, mut first, mut count) = (0, 0, 0);
+    launch.steps.values(step).for_each(|(item, value)| {
+        if item - first >= lanes.len() {
+            if count > 0 {
+                visit(warp, &lanes[..count]);
             }
-            lanes.clear();
-            warp = item / model.warp;
+            warp = item / lanes.len();
+            (first, count) = (warp * lanes.len(), 0);
         }
-        lanes.push((item - warp * model.warp, value));
-    }
-    visit(warp, &lanes);
+        lanes[count] = (item - first, value);
+        count += 1;
+    });
+    visit(warp, &lanes[..count]);
 }
 
 /// The active lanes of one warp, with their values.
@@ -96,14 +99,22 @@ pub struct Coster<'a> {
     launch: &'a Launch,
     model: &'a Model,
     known: HashMap<(SiteId, PatternId, i64), StepCost>,
+    patterns: NewPatterns,
+    latest: Option<StepCost>,
 }
 
 impl<'a> Coster<'a> {
-    /// Irregular kernels never repeat a pattern, and must not fill the memory with them.
+    /// Irregular kernels must not fill the memory with their patterns.
     const CAPACITY: usize = 1 << 15;
 
     pub fn new(launch: &'a Launch, model: &'a Model) -> Self {
-        Self { launch, model, known: HashMap::default() }
+        Self {
+            launch,
+            model,
+            known: HashMap::default(),
+            patterns: NewPatterns::default(),
+            latest: None,
+        }
     }
 
     /// Steps with one key have one cost.
@@ -124,7 +135,9 @@ impl<'a> Coster<'a> {
         let launch = self.launch;
         let model = self.model;
         let kind = launch.site(step.site).kind;
-        if self.known.len() >= Self::CAPACITY {
+        if self.patterns.is_new(step) {
+            return self.latest.insert(step_cost(launch, model, kind, step));
+        } else if self.known.len() >= Self::CAPACITY {
             self.known.clear();
         }
         let key = self.key(step);

@@ -89,6 +89,7 @@ impl<'a> Footprints<'a> {
         used.map(|(object, usage)| object.bytes >> usage.shift()).sum()
     }
 
+    #[inline]
     pub fn is_inside(&self, address: Address, access: Access) -> bool {
         self.launch
             .object(address.object())
@@ -96,6 +97,7 @@ impl<'a> Footprints<'a> {
     }
 
     /// The object, if every lane is inside the same one.
+    #[inline]
     pub fn only_object(&self, step: Step, access: Access) -> Option<ObjectId> {
         let extent = self.extents[step.pattern.0 as usize]?;
         let [low, high] =

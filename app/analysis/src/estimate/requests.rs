@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
-use lanescope_trace::{Access, Launch, Op, SiteId, Space, Step};
+use lanescope_trace::{Access, Launch, NewPatterns, Op, SiteId, Space, Step};
 
 use super::sample::Sample;
 use crate::banks::Schedule;
@@ -38,21 +38,22 @@ pub struct Requests<'a> {
 impl<'a> Requests<'a> {
     pub fn new(launch: &'a Launch, model: &'a Model, gpu: &'a Gpu, sample: &Sample) -> Self {
         let line = i64::from(gpu.memory.line_bytes).max(model.sector as i64);
-        let mut alike = HashMap::default();
-        for (step, weight) in
-            sample.steps().filter(|(step, _)| launch.site(step.site).access().is_some())
-        {
-            alike
-                .entry((step.site, step.pattern.0, step.base & (line - 1)))
-                .or_insert((step, 0.0))
-                .1 += weight;
-        }
-        let mut alike = Vec::from_iter(alike);
-        alike.sort_unstable_by_key(|&(key, _)| key);
+        let key = |step: Step| (step.site, step.pattern.0, step.base & (line - 1));
+        let mut patterns = NewPatterns::default();
+        let mut all = Vec::new();
+        let mut repeated = HashMap::default();
+        let accesses = sample.steps().filter(|(step, _)| launch.site(step.site).access().is_some());
+        accesses.for_each(|(step, weight)| match patterns.is_new(step) {
+            true => all.push((step, weight)),
+            false => repeated.entry(key(step)).or_insert((step, 0.0)).1 += weight,
+        });
+        all.extend(repeated.into_values());
+        all.sort_by_key(|&(step, _)| key(step));
         let mut typical = BTreeMap::<_, Vec<_>>::new();
-        alike
-            .into_iter()
-            .for_each(|((site, ..), step)| typical.entry(site).or_default().push(step));
+        for alike in all.chunk_by(|a, b| key(a.0) == key(b.0)) {
+            let weight = alike.iter().map(|(_, weight)| weight).sum();
+            typical.entry(alike[0].0.site).or_default().push((alike[0].0, weight));
+        }
         typical.values_mut().for_each(thin_out);
         Self { launch, model, gpu, typical }
     }

@@ -48,7 +48,8 @@ fn find(search: &TraceSearch) -> Vec<Found> {
         values.filter(|&(_, holds)| holds == 0).map(move |(item, _)| Witness { item, ..witness })
     };
     let mut occurrences = Occurrences::default();
-    for (witness, step) in search.steps() {
+    let has_assertions = launch.sites.iter().any(|site| site.kind == SiteKind::Assert);
+    for (witness, step) in search.steps().take_while(|_| has_assertions) {
         if launch.site(step.site).kind == SiteKind::Assert {
             failing(witness).for_each(|witness| occurrences.add(step.site, witness));
         }

@@ -2,9 +2,9 @@
 
 use foldhash::HashMap;
 use lanescope_trace::{Address, Launch, Object, ObjectId, Space, Step};
+use rayon::prelude::*;
 
-use crate::banks::Schedule;
-use crate::cost::for_each_request;
+use crate::cost::{access_cost, for_each_request};
 use crate::findings::request::Request;
 use crate::{Model, local_bytes};
 
@@ -168,16 +168,18 @@ fn serve(
         ),
         _ => (lane, address),
     };
-    let mut passes = 0;
-    let mut conflicts = 0;
-    for &(step, times) in steps {
+    let of_step = |&(step, times): &(Step, u64)| {
         let access = launch.site(step.site).access().expect("only accesses were kept");
+        let (mut passes, mut conflicts) = (0, 0);
         for_each_request(launch, model, step, |_, lanes| {
-            let schedule =
-                Schedule::new(model, access, &lanes.iter().map(moved).collect::<Vec<_>>());
-            passes += times * u64::from(schedule.passes);
-            conflicts += times * u64::from(schedule.passes - schedule.ideal);
+            let lanes = Vec::from_iter(lanes.iter().map(moved));
+            let (work, excess) = access_cost(model, access, &lanes, &mut Vec::new());
+            passes += times * work;
+            conflicts += times * excess;
         });
-    }
+        (passes, conflicts)
+    };
+    let (passes, conflicts) =
+        steps.par_iter().map(of_step).reduce(|| (0, 0), |a, b| (a.0 + b.0, a.1 + b.1));
     Served { passes, conflicts }
 }

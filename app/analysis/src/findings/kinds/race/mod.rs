@@ -6,6 +6,7 @@ mod collisions;
 mod flags;
 mod in_kernel;
 mod in_program;
+mod owners;
 mod projection;
 mod search;
 mod within_group;

@@ -7,6 +7,7 @@ use lanescope_trace::{Access, BarrierKind, Fence, Group, Launch, Role, SiteKind,
 use rayon::prelude::*;
 
 use super::collisions::{CollisionFinder, Collisions, Scope, hashes_of};
+use super::owners::Owners;
 use crate::footprint::{Footprints, Usage};
 use crate::profile::batch_size;
 
@@ -24,6 +25,7 @@ pub fn find(scope: Scope) -> Collisions {
             launch,
             footprints,
             finder,
+            owners: Owners::new(launch),
             seen: HashMap::default(),
             may_reuse: flags.is_none(),
             found: Default::default(),
@@ -52,6 +54,7 @@ struct Search<'a> {
     launch: &'a Launch,
     footprints: &'a Footprints<'a>,
     finder: CollisionFinder<'a>,
+    owners: Owners,
     /// Most intervals repeat an earlier one, at other addresses.
     seen: HashMap<(Pairs, Vec<Step>), Collisions>,
     /// False if what lies around an interval matters too.
@@ -193,8 +196,11 @@ impl Search<'_> {
             self.seen.clear();
         }
         let found = &mut self.found[usize::from(matches!(pairs, Pairs::BetweenSubGroups(_)))];
-        let finder = &mut self.finder;
+        let (finder, owners) = (&mut self.finder, &mut self.owners);
         let collisions = self.seen.entry((pairs, shape)).or_insert_with_key(|(pairs, _)| {
+            if *pairs == Pairs::BetweenItems && owners.keep_apart(launch, footprints, &indices) {
+                return Collisions::default();
+            }
             for index in indices {
                 let is_copy = launch
                     .site(launch.steps.get(index).site)
