@@ -52,8 +52,7 @@ fn save(window: &mut Window, source: &Path, text: &str) -> Duration {
     std::fs::write(source, text).expect("the kernel can be written");
     while newest(window) == before {
         assert!(start.elapsed().as_secs() < 60, "the save gave no new run");
-        window.frame(Vec::new());
-        std::thread::sleep(Duration::from_millis(16));
+        window.frame_when_asked();
     }
     let took = start.elapsed();
     window.settle(Vec::new());

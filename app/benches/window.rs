@@ -5,7 +5,7 @@
 mod saves;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use eframe::egui::epaint::{ClippedShape, Shape};
@@ -23,6 +23,8 @@ struct Window {
     start: Instant,
     /// When a frame first had the views' panes.
     first_picture: Option<Instant>,
+    /// When the viewer wants its next frame.
+    due: Arc<Mutex<Option<Instant>>>,
     texts: Vec<(Arc<Galley>, Rect)>,
 }
 
@@ -30,7 +32,14 @@ impl Window {
     fn new(binary: &Path) -> Self {
         let ctx = Context::default();
         Viewer::prepare(&ctx);
+        let due = Arc::new(Mutex::new(None));
+        let asked = due.clone();
+        ctx.set_request_repaint_callback(move |request| {
+            let mut due = asked.lock().expect("no holder panics");
+            *due = due.iter().copied().chain(Instant::now().checked_add(request.delay)).min();
+        });
         Self {
+            due,
             viewer: Viewer::new(&ctx, Vec::new(), Arc::new(Host::new(binary.to_owned()))),
             ctx,
             start: Instant::now(),
@@ -61,6 +70,16 @@ impl Window {
         }));
         self.ctx.tessellate(output.shapes, 1.0);
         start.elapsed()
+    }
+
+    /// As a real window, it draws only when the viewer has asked for that, and at most 60 times a second.
+    fn frame_when_asked(&mut self) {
+        std::thread::sleep(Duration::from_millis(4));
+        let is_due =
+            self.due.lock().expect("no holder panics").take_if(|due| *due <= Instant::now());
+        if is_due.is_some() {
+            std::thread::sleep(Duration::from_millis(12).saturating_sub(self.frame(Vec::new())));
+        }
     }
 
     /// Draws frames until the viewer is idle.

@@ -38,6 +38,7 @@ mod sampling;
 #[cfg(target_os = "linux")]
 mod scale;
 mod sharing;
+mod shortcuts;
 mod smaller_groups;
 mod support;
 mod sweeps;

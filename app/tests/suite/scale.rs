@@ -1,6 +1,6 @@
 //! Generated kernels and launches that are very large. Limits on CPU time and memory turn a blow-up into a failure.
 
-use crate::support::{BINARY, ONE_WARP, Ran, Scratch, assert_says, kernel, total};
+use crate::support::{BINARY, ONE_WARP, Ran, Scratch, assert_says, bugs, checksum, kernel, total};
 
 fn limited(scratch: &Scratch, mib: u32, words: &str) -> Ran {
     let script = format!("ulimit -t 200; ulimit -d {}; exec \"$0\" {words}", mib << 10);
@@ -47,6 +47,23 @@ fn fifty_helpers_in_a_chain_are_traced() {
 fn too_many_accesses_are_refused() {
     let scratch = Scratch::with_kernel(&kernel(&"*out = *in;\n".repeat(35_000)), ONE_WARP);
     assert_says(&limited(&scratch, 4000, "run k.toml").errors, &["65533 accesses and branches"]);
+}
+
+#[test]
+fn plainly_too_many_accesses_are_refused_before_they_are_parsed() {
+    let scratch = Scratch::with_kernel(&kernel(&"t += in[i];\n".repeat(70_000)), ONE_WARP);
+    let errors = limited(&scratch, 4000, "run k.toml -vv").errors;
+    assert_says(&errors, &["65533 accesses and branches"]);
+    assert!(!errors.contains("-ast-dump"), "{errors}");
+}
+
+#[test]
+fn an_overrun_among_hundreds_of_accesses_is_suppressed() {
+    let source = sum(300).replace("out[i] =", "out[i] = in[t + 250] +");
+    let launch = Scratch::with_kernel(&source, ONE_WARP).trace(&[]);
+    assert_eq!(bugs(&launch["findings"]), [("out-of-bounds", 3)]);
+    let item = |t: u32| 299 * t + if t < 6 { t + 250 } else { 0 };
+    assert_eq!(launch["outputs"]["out"], checksum((0..32).map(item)));
 }
 
 #[test]

@@ -42,7 +42,7 @@ pub trait Host: Send + Sync {
     ) -> Result<Launch, String>;
 
     /// As [`Self::record`], and also for a guessed launch, or with watches added. `early` may be given the
-    /// launch beforehand, when it lacks only its measured time and its verification.
+    /// launch beforehand, when it lacks only its measured time and its verification. Before that, it may be given a preview.
     fn record_recipe(
         &self,
         recipe: &Recipe,

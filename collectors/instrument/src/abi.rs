@@ -16,7 +16,7 @@
 
 use lanescope_trace::Geometry;
 
-use crate::Probe;
+use crate::{Error, Probe};
 
 /// An event is a probe in its low 16 bits and a value above them.
 pub const VALUE_SHIFT: u32 = 16;
@@ -26,6 +26,12 @@ pub const LINK: Probe = Probe(0xffff);
 pub const END: Probe = Probe(0xfffe);
 /// The item reached its limit of events, and recorded no more.
 pub const CUT: Probe = Probe(0xfffd);
+
+pub(crate) const MOST_PROBES: usize = CUT.0 as usize;
+
+pub(crate) fn too_many_probes() -> Error {
+    Error::TooLarge { what: "accesses and branches", limit: MOST_PROBES }
+}
 
 /// The slot of a group that runs without recording.
 pub const UNRECORDED: u32 = u32::MAX;

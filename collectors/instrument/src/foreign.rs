@@ -88,7 +88,7 @@ pub fn compile(
 
 /// A message in clang's own style, with the line that it is about.
 pub fn diagnostic(sources: &[Source], at: Location, message: &str) -> String {
-    Sources(sources.to_vec()).diagnostic(at, "error", message)
+    Sources::of(sources.to_vec()).diagnostic(at, "error", message)
 }
 
 /// The options other than `-D`, `-U` and `-I`.

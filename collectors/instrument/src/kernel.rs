@@ -1,5 +1,7 @@
 //! The results of instrumenting.
 
+use std::collections::BTreeMap;
+
 use lanescope_trace::{Gap, Location, Object, ObjectId, Parameter, Site, Source, Space};
 
 use crate::abi::Control;
@@ -30,6 +32,9 @@ pub struct Instrumented {
     /// A lowered kernel's shuffles, votes and barriers of a warp. One reports a fault if its threads
     /// should have met others at a different call.
     pub exchanges: Vec<(Probe, Location)>,
+    /// Probes whose event is not stored when it has this value. For a test, a lane has that outcome unless its
+    /// next event is the probe's. A barrier has no other value. It is empty unless the [`crate::Target`] asks for it.
+    pub implied: BTreeMap<Probe, i64>,
     pub checks: Checks,
     pub control: Control,
     /// By site.

@@ -20,6 +20,7 @@ mod error;
 mod flow;
 pub mod foreign;
 mod front;
+mod implied;
 mod kernel;
 mod lowering;
 mod objects;

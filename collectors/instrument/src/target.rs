@@ -36,6 +36,8 @@ pub struct Target {
     /// On a CPU the hooks are called, even if there are few. That runs slower, but PoCL 3
     /// miscompiles some loops with barriers into which they are inlined.
     pub calls_hooks: bool,
+    /// Whether to leave out the events of [`Instrumented::implied`].
+    pub implies_events: bool,
 }
 
 /// Stops each item that stays in one loop for too long. See [`crate::abi::Control::stuck_items`].

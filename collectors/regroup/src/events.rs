@@ -2,7 +2,7 @@
 //! A cursor is the index of its next event.
 
 use lanescope_instrument::Probe;
-use lanescope_instrument::abi::{LINK, VALUE_SHIFT};
+use lanescope_instrument::abi::{CUT, LINK, VALUE_SHIFT};
 use lanescope_trace::lanes_in;
 
 /// The fast path, which does not branch on each item. If every item's next event is `probe`'s,
@@ -41,6 +41,23 @@ pub fn take_some(
         values.truncate(start);
     }
     differs == 0
+}
+
+/// Of the items that have a bit in `word`, those whose next event is `probe`'s. None if an item is at the end of
+/// a chunk, or was cut.
+#[inline]
+pub fn find(events: &[u64], cursors: &[u32], word: u64, probe: Probe) -> Option<u64> {
+    let (mut found, mut is_special) = (0, false);
+    let mut look = |item: usize, cursor: u32| {
+        let own = events.get(cursor as usize).map_or(LINK.0, |&event| event as u16);
+        found |= u64::from(own == probe.0) << item;
+        is_special |= own == LINK.0 || own == CUT.0;
+    };
+    match word {
+        u64::MAX => cursors[..64].iter().enumerate().for_each(|(item, &own)| look(item, own)),
+        _ => lanes_in(&[word]).for_each(|item| look(item, cursors[item])),
+    }
+    (!is_special).then_some(found)
 }
 
 /// An event's value. `differs` gets some bits if the event is not `probe`'s.

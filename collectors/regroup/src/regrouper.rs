@@ -134,7 +134,10 @@ impl<'a> Regrouper<'a> {
                 self.writer.access(&self.lanes, sites, *forced);
             }
             Flow::Value { probe, site, wide, category } => {
-                self.lanes.take_value(*probe, *wide)?;
+                match self.program.implied.get(probe) {
+                    Some(&value) => self.lanes.values.splice(.., [value]).for_each(drop),
+                    None => self.lanes.take_value(*probe, *wide)?,
+                }
                 if let Some(site) = *site {
                     self.writer.step(&self.lanes, site, *category);
                 }
@@ -167,7 +170,10 @@ impl<'a> Regrouper<'a> {
 
     /// Takes the outcome of a branch from each active lane, and writes that as a step.
     fn take_outcomes(&mut self, test: Test) -> Walk {
-        self.lanes.take(test.probe)?;
+        match self.program.implied.get(&test.probe) {
+            Some(&outcome) => self.lanes.take_outcomes(test.probe, outcome)?,
+            None => self.lanes.take(test.probe)?,
+        }
         if let Some(site) = test.site.filter(|_| !self.lanes.values.is_empty()) {
             self.writer.step(&self.lanes, site, Some(Categories::BRANCHES));
         }

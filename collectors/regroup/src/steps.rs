@@ -111,7 +111,7 @@ impl<'a> StepWriter<'a> {
         }
         let mut kept = Lanes::none(lanes.max_items);
         let mut values = Vec::new();
-        for (lane, &value) in lanes.active.iter().zip(&lanes.values) {
+        for (lane, &value) in lanes.active.iter().zip(lanes.values.iter().cycle()) {
             let object = self.objects.get(usize::from(Address(value).object().0));
             if selected.is_none_or(|selected| selected.contains(lane))
                 && (space.is_none() || object.map(|object| object.space) == space)

@@ -21,6 +21,12 @@ pub fn caveats(launch: &Launch) -> Vec<String> {
     }
     if info.was_stopped() {
         caveats.push("The kernel was stopped, so the counts are of its beginning, the estimate is too low, and the outputs are unknown.".to_owned());
+    } else if info.is_preview {
+        caveats.push(format!(
+            "Only {} of {} groups have run so far. The others are not checked yet.",
+            count(groups.len() as u64),
+            count(info.geometry.group_count()),
+        ));
     } else if info.sample_only {
         caveats.push(format!(
             "Only {} of {} groups were run, because of `--sample-only`. The others were not checked for any bug, \

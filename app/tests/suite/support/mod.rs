@@ -31,6 +31,8 @@ pub fn fixture(name: &str) -> PathBuf {
     path
 }
 
+const CACHE: &str = concat!(env!("CARGO_TARGET_TMPDIR"), "/cache");
+
 /// Seconds after which a process is killed, with all that it started.
 const TIME_LIMIT: u32 = 600;
 
@@ -40,7 +42,7 @@ pub fn wrapped_binary() -> PathBuf {
         let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("lanescope-on-pocl");
         let (name, vendors) = Driver::Pocl.environment().remove(0);
         let script = format!(
-            "#!/bin/sh\n{name}={vendors} exec timeout -s KILL {TIME_LIMIT} '{BINARY}' \"$@\"\n"
+            "#!/bin/sh\n{name}={vendors} LANESCOPE_CACHE='{CACHE}' exec timeout -s KILL {TIME_LIMIT} '{BINARY}' \"$@\"\n"
         );
         // Another process writes it, as a file that this one had open could not be run yet.
         let sh = Scratch::new().env("SCRIPT", &script);
@@ -155,7 +157,7 @@ impl Scratch {
     fn unlimited(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(&self.folder).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
-        command.env_remove("LANESCOPE_LOG");
+        command.env_remove("LANESCOPE_LOG").env("LANESCOPE_CACHE", CACHE);
         command.envs(self.environment.clone());
         command
     }

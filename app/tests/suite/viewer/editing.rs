@@ -140,3 +140,18 @@ fn help_has_the_manual_and_the_version() {
     window.click("Launch files");
     window.shows(&[concat!("Lanescope ", env!("CARGO_PKG_VERSION")), "A launch file is TOML"]);
 }
+
+#[test]
+fn the_whole_launch_takes_the_place_of_its_preview() {
+    let launch =
+        "global = [262144]\nlocal = [64]\n[args]\nin = { len = 256 }\nout = { len = 262144 }";
+    let body = |more| kernel(&format!("for (int k = 0; k < 40; k++) out[i] += in[k] + {more};"));
+    let scratch = Scratch::with_kernel(&body(1), launch);
+    let mut window = Window::live(&scratch.path("k.toml"));
+    scratch.write("k.cl", body(2));
+    window.wait_for("✗ Outputs differ from run 1");
+    window.click("History");
+    window.shows(&["Run 2:"]);
+    window.lacks("run 3");
+    window.lacks("so far");
+}

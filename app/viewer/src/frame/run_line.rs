@@ -20,8 +20,11 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, runner: &QueryRunner) -> Opt
     if let Some(summary) = workspace.runs.summary(newest, runner, &model) {
         let runs = &workspace.runs;
         let palette = Palette::of(ui);
-        let (status, colour) =
-            outputs_status(palette, summary.correctness, &runs.all[runs.baseline(newest)].name());
+        let baseline = runs.all[runs.baseline(newest)].name();
+        let (status, colour) = match runs.all[newest].launch().info.is_preview {
+            true => ("A few groups so far".to_owned(), palette.weak),
+            false => outputs_status(palette, summary.correctness, &baseline),
+        };
         ui.label(styled(status, theme::strong(BODY), colour))
             .on_hover_text(format!("With the baseline as A: {}", summary.details));
         if let Some((bugs, colour)) = bugs_status(palette, &summary) {

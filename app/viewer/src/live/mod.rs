@@ -25,6 +25,8 @@ pub enum LiveUpdate {
     First(Vec<Opened>),
     /// A newer run of the variant that is being shown.
     Again(Opened),
+    /// That run again, with all its groups. It replaces the preview.
+    Whole(Arc<Launch>, Opened),
     /// That run again, now verified. It replaces the launch that was given early.
     Verified(Arc<Launch>, Opened),
     /// That run again, now with the file's other variants.
@@ -262,8 +264,13 @@ impl LiveReload {
             .filter(|_| self.task.is_some())
             .and_then(|own| own.try_recv().ok());
         if let Some(launch) = early.map(Arc::new) {
-            (self.early_launches, self.early, self.error) = (None, Some(launch.clone()), None);
-            return Some(LiveUpdate::Again(self.opened(vec![launch])));
+            self.error = None;
+            self.early_launches.take_if(|_| !launch.info.is_preview);
+            let opened = self.opened(vec![launch.clone()]);
+            return Some(match self.early.replace(launch) {
+                Some(preview) => LiveUpdate::Whole(preview, opened),
+                None => LiveUpdate::Again(opened),
+            });
         }
         let (stage, result) =
             self.task.as_ref().and_then(|(stage, task)| Some((*stage, task.poll()?)))?;
@@ -297,6 +304,7 @@ impl LiveReload {
                     self.start(ctx, Stage::Completing, self.variants.clone(), Some(first));
                 }
                 match early {
+                    Some(early) if early.info.is_preview => LiveUpdate::Whole(early, opened),
                     Some(early) => LiveUpdate::Verified(early, opened),
                     None => LiveUpdate::Again(opened),
                 }

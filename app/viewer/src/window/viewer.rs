@@ -239,6 +239,10 @@ impl Viewer {
                 self.next =
                     Some(self.next.as_ref().unwrap_or(&self.workspace).with_newer_run(newer))
             }
+            Some(LiveUpdate::Whole(preview, whole)) => {
+                let shown = self.next.as_ref().unwrap_or(&self.workspace);
+                self.next = Some(shown.without_run(&preview).with_newer_run(whole))
+            }
             Some(LiveUpdate::Verified(early, verified)) => self
                 .next
                 .iter_mut()

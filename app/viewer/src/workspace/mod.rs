@@ -183,6 +183,13 @@ impl Workspace {
         }
     }
 
+    pub fn without_run(&self, launch: &Arc<Launch>) -> Self {
+        let mut rest = self.clone();
+        rest.runs.all.retain(|run| !Arc::ptr_eq(run.launch(), launch));
+        rest.slots.retain(|slot| !Arc::ptr_eq(slot.launch(), launch));
+        rest
+    }
+
     /// Puts a launch in the place of one that has the same steps. The selection stays.
     pub fn replace_launch(&mut self, old: &Arc<Launch>, new: &Opened) {
         self.runs.replace(old, new);

@@ -1,6 +1,6 @@
 //! Finds the accesses whose addresses come from data that each item loads for itself.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 
 use lanescope_trace::{Indirect, Launch};
 
@@ -17,8 +17,8 @@ enum Origin {
 
 pub fn indirect_sites(listing: &Listing, sites: &AccessSites, launch: &Launch) -> Vec<Indirect> {
     let steps = (0..launch.steps.len()).map(|index| launch.steps.get(index));
-    let varying: HashSet<_> =
-        steps.filter(|&step| !launch.steps.is_uniform(step)).map(|step| step.site).collect();
+    let mut varies = vec![false; launch.sites.len()];
+    steps.for_each(|step| varies[step.site.index()] |= !launch.steps.is_uniform(step));
     let instructions = || listing.blocks.iter().flat_map(|block| &block.instructions);
     let mut origins = vec![Origin::Computed; listing.registers.len()];
     let mut has_changed = true;
@@ -28,7 +28,7 @@ pub fn indirect_sites(listing: &Listing, sites: &AccessSites, launch: &Launch) -
             let is_count = instruction.name.starts_with("add")
                 && instruction.writes.iter().any(|register| instruction.reads.contains(register));
             let origin = match (sites.of(instruction), inputs) {
-                (Some(site), _) if varying.contains(&site) => Origin::Loaded,
+                (Some(site), _) if varies[site.index()] => Origin::Loaded,
                 (None, Some(Origin::Loaded)) if is_count => Origin::Walking,
                 (None, Some(origin)) => origin,
                 _ => continue,

@@ -31,6 +31,13 @@ pub enum Taint {
 
 pub type Taints = BTreeSet<Taint>;
 
+/// The smaller goes into the larger. A long sum would otherwise copy all its loads so far at each term.
+pub fn merged(a: Taints, b: Taints) -> Taints {
+    let (mut larger, smaller) = if a.len() < b.len() { (b, a) } else { (a, b) };
+    larger.extend(smaller);
+    larger
+}
+
 /// The same loads, for a value that only chooses an address or a branch.
 pub fn as_indirect(taints: &Taints) -> Taints {
     let weaken = |taint: &Taint| match *taint {
@@ -56,8 +63,9 @@ impl State {
         self.0.values().map(|taints| taints.len() + 1).sum()
     }
 
-    pub fn add(&mut self, slot: Id, taints: impl IntoIterator<Item = Taint>) {
-        self.0.entry(slot).or_default().extend(taints);
+    pub fn add(&mut self, slot: Id, taints: Taints) {
+        let own = self.0.entry(slot).or_default();
+        *own = merged(std::mem::take(own), taints);
     }
 
     pub fn take(&mut self, slot: Id) -> Taints {

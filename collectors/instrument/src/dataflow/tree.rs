@@ -3,7 +3,7 @@
 
 use lanescope_trace::Op;
 
-use super::taint::{State, Taint, Taints, as_indirect, pointees};
+use super::taint::{State, Taint, Taints, as_indirect, merged, pointees};
 use super::walker::{Jump, Walker};
 use crate::builtin::Builtin;
 use crate::front::ast::{CastKind, Kind, Node, Operator};
@@ -210,7 +210,7 @@ impl<'a> Walker<'a> {
     fn union(&mut self, operands: &[Node]) -> Taints {
         match operands {
             [only] => self.value(only),
-            _ => self.each_value(operands).into_iter().flatten().collect(),
+            _ => self.each_value(operands).into_iter().fold(Taints::new(), merged),
         }
     }
 

@@ -181,7 +181,9 @@ impl<'a> Walker<'a> {
         held.extend(as_indirect(address));
         self.state.add(Id::default(), held);
         let loaded = self.load(place.id);
-        self.state.take(Id::default()).into_iter().chain(loaded).collect()
+        let mut all = self.state.take(Id::default());
+        all.extend(loaded);
+        all
     }
 
     /// Returns the taints of what was written, including those of its address and its conditions.

@@ -8,23 +8,41 @@ use std::process::{ChildStdout, Command, Output, Stdio};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use super::clang_cache::{ClangCache, Entry};
 use crate::Error;
 use crate::clang_versions::OLDEST;
 
+/// Without a target, clang defines the host's macros. Later versions make errors of the last three, and
+/// drivers with an earlier one accept them.
+const COMMON_FLAGS: [&str; 9] = [
+    "-x",
+    "cl",
+    "-target",
+    "spir64",
+    "-w",
+    "-fno-color-diagnostics",
+    "-Wno-incompatible-pointer-types",
+    "-Wno-int-conversion",
+    "-Wno-implicit-int",
+];
+
 pub struct Clang {
     program: OsString,
+    cache: Option<ClangCache>,
 }
 
 impl Clang {
     /// `LANESCOPE_CLANG`, or else `clang` on the path.
     pub fn from_environment() -> Self {
-        Self { program: std::env::var_os("LANESCOPE_CLANG").unwrap_or_else(|| "clang".into()) }
+        let program = std::env::var_os("LANESCOPE_CLANG").unwrap_or_else(|| "clang".into());
+        Self { cache: ClangCache::from_environment(&program), program }
     }
 
     /// Its version. Fails if it cannot be run, or is too old.
     pub fn version(&self) -> Result<String, Error> {
         let probe = "__clang_major__ __clang_minor__ __clang_patchlevel__";
-        let output = self.run(Path::new("."), &["-E", "-P", "-cl-no-stdinc"], probe)?;
+        let uncached = Self { program: self.program.clone(), cache: None };
+        let output = uncached.run(Path::new("."), &["-E", "-P", "-cl-no-stdinc"], probe)?;
         let parts: Vec<u32> =
             text(&output.stdout).split_whitespace().map_while(|part| part.parse().ok()).collect();
         let cause = match parts[..] {
@@ -44,37 +62,7 @@ impl Clang {
     /// Runs clang on `input` as OpenCL C. A failed compilation is not an error: see the output's
     /// status.
     pub(crate) fn run(&self, folder: &Path, flags: &[&str], input: &str) -> Result<Output, Error> {
-        let mut command = self.command(folder, flags, input)?;
-        let start = Instant::now();
-        let output = command.output().map_err(|cause| self.unusable(cause))?;
-        tracing::debug!("ran clang in {:.0?} ({}): {command:?}", start.elapsed(), output.status);
-        Ok(output)
-    }
-
-    /// As [`Self::run`], with what `filter` keeps of the output. If that is None, clang is stopped.
-    pub(crate) fn run_filtered(
-        &self,
-        flags: &[&str],
-        input: &str,
-        filter: impl FnOnce(ChildStdout) -> std::io::Result<Option<Vec<u8>>>,
-    ) -> Result<Option<Output>, Error> {
-        let mut command = self.command(Path::new("."), flags, input)?;
-        let start = Instant::now();
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let mut child = child.map_err(|cause| self.unusable(cause))?;
-        let kept = std::thread::scope(|scope| {
-            let (stdout, stderr) =
-                child.stdout.take().zip(child.stderr.take()).expect("both are piped");
-            let log = scope.spawn(|| read_all(stderr));
-            let kept = filter(stdout).ok().flatten();
-            if kept.is_none() {
-                let _ = child.kill();
-            }
-            kept.map(|stdout| (stdout, log.join().unwrap_or_default()))
-        });
-        let status = child.wait().map_err(|cause| self.unusable(cause))?;
-        tracing::debug!("ran clang in {:.0?} ({status}): {command:?}", start.elapsed());
-        Ok(kept.map(|(stdout, stderr)| Output { status, stdout, stderr }))
+        self.run_with(folder, flags, input, |stdout| Ok(read_all(stdout)))
     }
 
     /// As [`Self::run`], but stops clang and fails if it takes longer than `limit`.
@@ -84,56 +72,76 @@ impl Clang {
         flags: &[&str],
         input: &str,
     ) -> Result<Output, Error> {
-        let mut command = self.command(Path::new("."), flags, input)?;
+        self.run_with(Path::new("."), flags, input, |stdout| {
+            let (sender, receiver) = mpsc::channel();
+            std::thread::spawn(move || sender.send(read_all(stdout)));
+            receiver
+                .recv_timeout(limit)
+                .map_err(|_| Error::Source(format!("it took over {limit:?}")))
+        })
+    }
+
+    /// As [`Self::run`], with what `read` makes of the standard output. If that fails, clang is stopped.
+    pub(crate) fn run_with(
+        &self,
+        folder: &Path,
+        flags: &[&str],
+        input: &str,
+        read: impl FnOnce(ChildStdout) -> Result<Vec<u8>, Error>,
+    ) -> Result<Output, Error> {
+        let flags = [&COMMON_FLAGS, flags].concat();
+        let entry = self.cache.as_ref().and_then(|cache| cache.entry(&flags, input));
+        if let Some(output) = entry.as_ref().and_then(Entry::read) {
+            tracing::debug!("the cache has clang's answer for {flags:?}");
+            return Ok(output);
+        }
+        let mut command = self.command(folder, &flags, input)?;
         let start = Instant::now();
-        let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        // Clang writes each word of it apart, which takes a pipe three times as long.
+        let mut log = as_file("")?;
+        let stderr = log.try_clone().map_err(temporary)?;
+        let child = command.stdout(Stdio::piped()).stderr(stderr).spawn();
         let mut child = child.map_err(|cause| self.unusable(cause))?;
-        let (stdout, stderr) =
-            child.stdout.take().zip(child.stderr.take()).expect("both are piped");
-        let (sender, receiver) = mpsc::channel();
-        let log = std::thread::spawn(|| read_all(stderr));
-        std::thread::spawn(move || sender.send(read_all(stdout)));
-        let stdout = receiver.recv_timeout(limit);
+        let stdout = read(child.stdout.take().expect("it is piped"));
         if stdout.is_err() {
             let _ = child.kill();
         }
         let status = child.wait().map_err(|cause| self.unusable(cause))?;
         tracing::debug!("ran clang in {:.0?} ({status}): {command:?}", start.elapsed());
-        let stdout = stdout.map_err(|_| Error::Source(format!("it took over {limit:?}")))?;
-        Ok(Output { status, stdout, stderr: log.join().unwrap_or_default() })
+        log.rewind().map_err(temporary)?;
+        let output = Output { status, stdout: stdout?, stderr: read_all(log) };
+        entry.iter().for_each(|entry| entry.write(&output));
+        Ok(output)
     }
 
     fn command(&self, folder: &Path, flags: &[&str], input: &str) -> Result<Command, Error> {
-        let stdin = as_file(input)
-            .map_err(|cause| Error::Temporary { folder: std::env::temp_dir(), cause })?;
         let mut command = Command::new(&self.program);
         command
-            // Without a target, clang defines the host's macros.
-            .args(["-x", "cl", "-target", "spir64", "-w", "-fno-color-diagnostics"])
-            // Later versions make errors of these, and drivers with an earlier one accept them.
-            .args(["-Wno-incompatible-pointer-types", "-Wno-int-conversion", "-Wno-implicit-int"])
             .args(flags)
             .arg("-")
             .current_dir(folder)
             // Oclgrind's launcher preloads a second LLVM, with which clang cannot start.
             .env_remove("LD_PRELOAD")
-            .stdin(stdin);
+            .stdin(as_file(input)?);
         Ok(command)
     }
 }
 
 /// A pipe that breaks has ended, and clang's status says why.
-fn read_all(mut pipe: impl Read) -> Vec<u8> {
+pub(super) fn read_all(mut pipe: impl Read) -> Vec<u8> {
     let mut bytes = Vec::new();
     let _ = pipe.read_to_end(&mut bytes);
     bytes
 }
 
-fn as_file(text: &str) -> std::io::Result<File> {
-    let mut file = tempfile::tempfile()?;
-    file.write_all(text.as_bytes())?;
-    file.rewind()?;
+fn as_file(text: &str) -> Result<File, Error> {
+    let mut file = tempfile::tempfile().map_err(temporary)?;
+    file.write_all(text.as_bytes()).and_then(|()| file.rewind()).map_err(temporary)?;
     Ok(file)
+}
+
+fn temporary(cause: std::io::Error) -> Error {
+    Error::Temporary { folder: std::env::temp_dir(), cause }
 }
 
 pub(crate) fn text(bytes: &[u8]) -> String {

@@ -4,10 +4,12 @@
 pub mod annotations;
 pub mod ast;
 pub mod clang;
+mod clang_cache;
 mod conditionals;
 pub mod expansion;
 pub mod lexer;
 pub mod options;
+mod oversize;
 mod pragma_macros;
 pub mod preprocess;
 pub mod recheck;

@@ -1,16 +1,18 @@
 //! Macro expansion as the driver would do it, keeping where each token came from.
 
+use std::sync::mpsc;
+
 use lanescope_trace::Location;
 
 use super::annotations::{self, Annotations};
-use super::clang::{Clang, text};
+use super::clang::{Clang, read_all, text};
 use super::conditionals::{self, DriverMacros};
 use super::expansion::{clang_major, line_marker, read_tokens};
 use super::lexer::token_length;
 use super::pragma_macros::PragmaMacros;
 use super::sources::Sources;
 use super::tokens::{Span, Tokens};
-use super::vendor;
+use super::{oversize, vendor};
 use crate::{Error, Lowering, Request};
 
 pub struct Preprocessed {
@@ -45,24 +47,35 @@ impl Preprocessed {
             macros.ask(clang, request, names, always_ask)
         };
         ask(&mut macros, &sources)?;
-        let run = |macros: &DriverMacros, action: &[&str]| {
+        let run_with = |macros: &DriverMacros, action: &[&str], read: &mut dyn FnMut(_) -> _| {
             let flags = flags(request, macros);
             let flags: Vec<_> = flags.iter().map(String::as_str).chain(action.to_vec()).collect();
-            clang.run(request.folder, &flags, &(macros.directives() + &program))
+            clang.run_with(request.folder, &flags, &(macros.directives() + &program), read)
+        };
+        let run = |macros: &DriverMacros, action: &[&str]| {
+            run_with(macros, action, &mut |stdout| Ok(read_all(stdout)))
         };
         // Included files bring conditionals of their own, whose answers may include more files.
         let (expanded, dump) = loop {
             let (expanded, dump) = std::thread::scope(|scope| {
-                let dump =
-                    scope.spawn(|| run(&macros, &["-fsyntax-only", "-Xclang", "-dump-tokens"]));
-                (run(&macros, &["-E", "-dD"]), dump.join().expect("running clang does not panic"))
+                let (sender, verdicts) = mpsc::channel();
+                let (macros, action) = (&macros, ["-fsyntax-only", "-Xclang", "-dump-tokens"]);
+                // The dump goes to the standard error, and is slow enough to be worth stopping.
+                let dump = scope.spawn(move || {
+                    run_with(macros, &action, &mut |_| verdicts.recv().unwrap_or(Ok(Vec::new())))
+                });
+                let expanded = run(macros, &["-E", "-dD"]);
+                let verdict =
+                    expanded.iter().try_for_each(|own| oversize::check(&text(&own.stdout)));
+                let _ = sender.send(verdict.map(|()| Vec::new()));
+                (expanded, dump.join().expect("running clang does not panic"))
             });
-            let expanded = expanded?;
+            let (expanded, dump) = (expanded?, dump?);
             for (_, name) in text(&expanded.stdout).lines().filter_map(line_marker) {
                 sources.id(&name, request.folder);
             }
             if !ask(&mut macros, &sources)? {
-                break (expanded, dump?);
+                break (expanded, dump);
             }
         };
         if !expanded.status.success() {

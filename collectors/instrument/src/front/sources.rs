@@ -11,14 +11,29 @@ fn read(path: &Path) -> Result<String, Error> {
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }
 
-/// The files that tokens came from, the kernel's own first.
-pub struct Sources(pub Vec<Source>);
+/// The files that tokens came from, the kernel's own first, and where each one's lines start.
+pub struct Sources(pub Vec<Source>, Vec<Vec<usize>>);
 
 impl Sources {
     pub fn new(path: &Path, folder: &Path) -> Result<Self, Error> {
         let name = path.to_string_lossy().into_owned();
         let text = read(&folder.join(path))?;
-        Ok(Self(vec![Source::new(name, text)]))
+        Ok(Self::of([Source::new(name, text)]))
+    }
+
+    pub fn of(files: impl IntoIterator<Item = Source>) -> Self {
+        let mut sources = Self(Vec::new(), Vec::new());
+        for source in files {
+            sources.add(source);
+        }
+        sources
+    }
+
+    fn add(&mut self, source: Source) -> usize {
+        let later = source.text.match_indices('\n').map(|(end, _)| end + 1);
+        self.1.push(std::iter::once(0).chain(later).collect());
+        self.0.push(source);
+        self.0.len() - 1
     }
 
     /// Reads the file the first time that it is named.
@@ -27,16 +42,17 @@ impl Sources {
         let known = self.0.iter().position(|source| source.name.trim_start_matches("./") == name);
         let index = known.or(name.starts_with('<').then_some(0)).unwrap_or_else(|| {
             // A `#line` directive may name a file that does not exist.
-            let text = read(&folder.join(name)).unwrap_or_default();
-            self.0.push(Source::new(name.to_owned(), text));
-            self.0.len() - 1
+            self.add(Source::new(name.to_owned(), read(&folder.join(name)).unwrap_or_default()))
         });
         FileId(index as u32)
     }
 
     pub fn line(&self, at: Location) -> &str {
-        let mut lines = self.0[at.file.0 as usize].text.lines();
-        lines.nth(at.line.saturating_sub(1) as usize).unwrap_or_default()
+        let (text, starts) = (&self.0[at.file.0 as usize].text, &self.1[at.file.0 as usize]);
+        let Some(rest) = starts.get(at.line.saturating_sub(1) as usize..) else { return "" };
+        let [start, end] = [0, 1].map(|index| rest.get(index).copied().unwrap_or(text.len()));
+        let line = &text[start..end];
+        line.strip_suffix('\n').map_or(line, |own| own.strip_suffix('\r').unwrap_or(own))
     }
 
     /// A message in clang's own style.

@@ -8,6 +8,7 @@ use super::ordering::order_of;
 use super::rewriter::Rewriter;
 use crate::Flow;
 use crate::front::ast::Node;
+use crate::front::tokens::{Span, Tokens};
 
 /// For a vendor's barrier, which takes no flags.
 pub const BOTH_FENCES: &str = "CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE";
@@ -25,10 +26,25 @@ pub fn barrier_hook(rewriter: &mut Rewriter, node: &Node, kind: BarrierKind) -> 
     (Flow::value(probe, Some(site)), hook)
 }
 
+/// The value of a barrier's event, if its flags are written in the usual way.
+fn constant_fence(tokens: &Tokens, flags: Span) -> Option<i64> {
+    (flags.first..=flags.last).try_fold(0, |spaces, token| match tokens.text(token) {
+        "CLK_LOCAL_MEM_FENCE" => Some(spaces | 1),
+        "CLK_GLOBAL_MEM_FENCE" => Some(spaces | 2),
+        "(" | ")" | "|" => Some(spaces),
+        _ => None,
+    })
+}
+
 pub fn rewrite_barrier(rewriter: &mut Rewriter, node: &Node, kind: BarrierKind) -> Flow {
     let flags = &node.inner[1];
     let first = rewriter.operand(|rewriter| {
         let before = rewriter.expression(flags);
+        if kind == BarrierKind::Group {
+            let probe = rewriter.out.probes.upcoming();
+            let fence = constant_fence(rewriter.facts.tokens, flags.span);
+            rewriter.out.probes.constant_barriers.extend(fence.map(|value| (probe, value)));
+        }
         let (arrival, hook) = barrier_hook(rewriter, node, kind);
         if rewriter.facts.is_pure(flags) {
             // SPIR-V wants constant flags, so the barrier gets them as the user wrote them.

@@ -92,7 +92,7 @@ pub fn rewrite_binary_conditional(rewriter: &mut Rewriter, node: &Node) -> Flow 
         probe: rewriter.out.probes.add(),
     };
     rewriter.observe(condition, &rewriter.facts.value_type(condition), |_, value| {
-        format!("__ls_emit(__ls, {}, !!{value})", test.probe.0)
+        format!("__ls_test(__ls, {}, !!{value})", test.probe.0)
     });
     Flow::sequence([
         before,

@@ -1,5 +1,7 @@
 //! Numbers the places in the instrumented code that emit events or make checks.
 
+use std::collections::BTreeMap;
+
 use lanescope_trace::{Location, Space};
 
 use crate::front::types::Memory;
@@ -17,6 +19,8 @@ pub struct Probes {
     pub loops: Vec<(Probe, Location)>,
     /// Whether annotations may keep a store to local memory out of the trace.
     pub misses_local_stores: bool,
+    /// The barriers of a group whose flags are constant, and the values of their events.
+    pub constant_barriers: BTreeMap<Probe, i64>,
     local_accesses: Vec<Probe>,
     constant_accesses: Vec<Probe>,
 }

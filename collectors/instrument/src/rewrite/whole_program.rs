@@ -1,5 +1,6 @@
 //! Rewrites every function, and puts the result together.
 
+use std::collections::BTreeMap;
 use std::time::Instant;
 
 use lanescope_trace::{Access, GapReason};
@@ -19,7 +20,9 @@ use crate::front::tokens::Span;
 use crate::objects::Objects;
 use crate::program::Program;
 use crate::runtime::{self, Needs};
-use crate::{Error, Focus, Instrumented, Kernel, Target, context, uniformity, unused_lines};
+use crate::{
+    Error, Focus, Instrumented, Kernel, Target, context, implied, uniformity, unused_lines,
+};
 
 pub fn instrument(
     program: &Program,
@@ -53,7 +56,13 @@ pub fn instrument(
         limited_items: target.loop_limit.map_or(0, |limit| limit.items),
     };
     let lowering = program.source.lowering.as_ref();
-    let source = runtime::source(&out.needs, control, is_predicated, target)
+    // Waiting items and a limit on loops go by the count of stored events.
+    let may_imply = !is_predicated && target.loop_limit.is_none() && entries().count() == 1;
+    let implied = match target.implies_events && may_imply {
+        true => implied::events(&out.flows, &out.probes.constant_barriers),
+        false => BTreeMap::new(),
+    };
+    let source = runtime::source(&out.needs, control, is_predicated, target, &implied)
         + &lowering.map(|own| own.runtime(has_exchanges(program))).unwrap_or_default()
         + &out.edits.render(program.tokens, program.tokens.whole())
         + lowering.map_or("", |own| &own.library)
@@ -75,6 +84,7 @@ pub fn instrument(
         unrecorded: out.probes.unrecorded,
         loops: out.probes.loops,
         exchanges: out.probes.exchanges,
+        implied,
         checks: out.checks,
         control,
     };
@@ -118,13 +128,11 @@ fn least_probes(program: &Program) -> usize {
 
 /// Fails if the program is more than a trace can hold.
 fn check_limits(probes: usize, needs: &Needs) -> Result<(), Error> {
-    for (what, count, limit) in [
-        ("accesses and branches", probes, abi::CUT.0.into()),
-        ("bytes in one access", needs.widest, Access::MAX_SPAN as usize),
-    ] {
-        if count > limit {
-            return Err(Error::TooLarge { what, limit });
-        }
+    let limit = Access::MAX_SPAN as usize;
+    if probes > abi::MOST_PROBES {
+        return Err(abi::too_many_probes());
+    } else if needs.widest > limit {
+        return Err(Error::TooLarge { what: "bytes in one access", limit });
     }
     Ok(())
 }

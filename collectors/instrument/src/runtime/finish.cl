@@ -2,8 +2,12 @@
 
 __ls_INLINE void __ls_finish(__ls_self self) {
     __global uint *report = __ls_report(self);
-    uint events = self->count, before = atomic_add(report, events);
-    if (before + events < events) atomic_inc(report + 1);
+    uint events = self->count, all = events;
+#ifdef __ls_IMPLIED
+    all = add_sat(all, self->implied);
+#endif
+    uint before = atomic_add(report, all);
+    if (before + all < all) atomic_inc(report + 1);
     if (self->limit)
         self->events[self->start + min(events, self->limit)] = events > self->limit ? __ls_CUT : __ls_END;
     if (self->overruns) report[__ls_OVERRAN] = 1;
@@ -17,5 +21,5 @@ __ls_INLINE void __ls_finish(__ls_self self) {
     atomic_or(report + 4, self->history);
     atomic_or(report + 5, ~self->history);
 #endif
-    __ls_mind_ceiling(self, (ulong)before + events);
+    __ls_mind_ceiling(self, (ulong)before + all);
 }

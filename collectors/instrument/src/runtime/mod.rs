@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use lanescope_trace::{Address, ObjectId, Scalar};
 
-use crate::Target;
 use crate::abi::{self, Control};
 use crate::checks::PRIVATE_OFFSET_BITS;
 use crate::front::types::Memory;
+use crate::{Probe, Target};
 
 /// The parts of the runtime that a program uses. The rest is left out, to build and run faster.
 #[derive(Default)]
@@ -78,10 +78,18 @@ impl Needs {
 /// Beyond this many probes, inlining every hook costs a CPU's driver more in the build than it saves.
 const INLINED_PROBES: usize = 24;
 const INLINED_CHECKS: usize = 48;
+/// Beyond this many, even the choice between an address and the sink is a call.
+const MANY_PROBES: usize = 256;
 /// The async copies that can be told apart while they are pending.
 const EVENTS: u64 = 24;
 
-pub fn source(needs: &Needs, control: Control, predicated: bool, target: &Target) -> String {
+pub fn source(
+    needs: &Needs,
+    control: Control,
+    predicated: bool,
+    target: &Target,
+    implied: &BTreeMap<Probe, i64>,
+) -> String {
     let local_sinks = if needs.has_local_sink(target) { 2 * control.sink_bytes } else { 0 };
     let has_few_probes = control.probes <= INLINED_PROBES && control.checks <= INLINED_CHECKS;
     // PoCL 3 miscompiles some predicated loops into which the hooks are inlined.
@@ -123,6 +131,7 @@ pub fn source(needs: &Needs, control: Control, predicated: bool, target: &Target
         ("EVENTS", EVENTS),
         ("NON_FINITE", needs.non_finite.into()),
         ("PREDICATED", predicated.into()),
+        ("MANY_PROBES", (control.probes > MANY_PROBES).into()),
         ("FEW_PROBES", (has_few_probes && !calls_hooks).into()),
     ];
     let mut defines =
@@ -132,6 +141,11 @@ pub fn source(needs: &Needs, control: Control, predicated: bool, target: &Target
             defines +=
                 &format!("#define __ls_{name}(axis) (axis == 0 ? {x} : axis == 1 ? {y} : {z})\n");
         }
+    }
+    if !implied.is_empty() {
+        let value = |probe| implied.get(&Probe(probe as u16)).unwrap_or(&-1).to_string();
+        let values = Vec::from_iter((0..control.probes).map(value)).join(", ");
+        defines += &format!("#define __ls_IMPLIED {values}\n");
     }
     let files = [
         (true, include_str!("recording.cl")),

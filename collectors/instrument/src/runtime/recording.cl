@@ -59,6 +59,10 @@ typedef struct {
     __private __ls_objects *objects;
     /* Events so far. Those before `stop` have room, each at `start` plus its number. */
     uint count, stop, start;
+#ifdef __ls_IMPLIED
+    /* Further events, which were not stored. */
+    uint implied;
+#endif
     /* From the plan. Compilers are several times slower over a probe that loads them. */
     uint chunk, chunks, limit, group;
     /* Not 0 while the item only keeps the others company at barriers: where it will resume. */
@@ -185,8 +189,23 @@ __ls_HOOK void __ls_emit(__ls_self self, uint probe, ulong value) {
         self->start = __ls_next_chunk(link, self->control, self->chunk, self->chunks) - count;
         self->stop = count + self->chunk - 1;
     }
+#ifdef __ls_IMPLIED
+    /* The items take turns, so a CPU does not see where each will write. */
+    __builtin_prefetch(self->events + (self->start + count) + 24, 1);
+#endif
     if (records) self->events[self->start + count] = value << __ls_VALUE_SHIFT | probe;
 }
+
+#ifdef __ls_IMPLIED
+__constant char __ls_implied[] = {__ls_IMPLIED};
+
+__ls_INLINE void __ls_emit_unless_implied(__ls_self self, uint probe, uint value) {
+    if (value == (uint)__ls_implied[probe]) self->implied++;
+    else __ls_emit(self, probe, value);
+}
+#else
+#define __ls_emit_unless_implied __ls_emit
+#endif
 
 /* Keeps the first group in which the probe's check failed. */
 __ls_INLINE void __ls_note_fault(__ls_self self, uint probe) {
@@ -199,7 +218,7 @@ __ls_INLINE void __ls_fault(__ls_self self, uint probe, uint flag) {
 }
 
 __ls_INLINE int __ls_test(__ls_self self, uint probe, int outcome) {
-    __ls_emit(self, probe, outcome);
+    __ls_emit_unless_implied(self, probe, outcome);
     return outcome;
 }
 
@@ -233,7 +252,7 @@ __ls_INLINE void __ls_stored(__ls_self self, uint probe, __private const void *v
 
 __ls_INLINE uint __ls_fence(__ls_self self, uint probe, uint sub_group, uint flags) {
     uint spaces = (flags & CLK_LOCAL_MEM_FENCE ? 1 : 0) | (flags & CLK_GLOBAL_MEM_FENCE ? 2 : 0);
-    __ls_emit(self, probe, sub_group << 2 | spaces);
+    __ls_emit_unless_implied(self, probe, sub_group << 2 | spaces);
     return flags;
 }
 
@@ -411,27 +430,32 @@ __ls_INLINE size_t __ls_stand_in(__ls_self self, uint space, uint id) {
 }
 
 /* `lead` is how far past the pointer the access starts. */
-#define __ls_ACCESS_IN(name, space, sink) \
-    __ls_INLINE space char *__ls_##name##_access(__ls_self self, uint probe, uint mode, uint id, uint lead, \
+#define __ls_ACCESS_IN(linkage, name, space, sink) \
+    linkage space char *__ls_##name##_access(__ls_self self, uint probe, uint mode, uint id, uint lead, \
                                                  uint bytes, space const volatile void *pointer) { \
         if (__ls_check(self, probe, mode, __ls_in_##name, id, (size_t)pointer + lead, lead, bytes)) \
             return (space char *)pointer; \
         return (space char *)(sink); \
     }
-__ls_ACCESS_IN(global, __global, __ls_global_sink((__global char *)self->control, mode, lead, bytes))
+#if __ls_MANY_PROBES
+/* A branch at each access would treble the build. PoCL 3 crashes on such calls for local memory. */
+__ls_ACCESS_IN(__ls_RARE, global, __global, __ls_global_sink((__global char *)self->control, mode, lead, bytes))
+#else
+__ls_ACCESS_IN(__ls_INLINE, global, __global, __ls_global_sink((__global char *)self->control, mode, lead, bytes))
+#endif
 #if __ls_GENERIC
-__ls_ACCESS_IN(generic, __generic, __ls_global_sink((__global char *)self->control, mode, lead, bytes))
+__ls_ACCESS_IN(__ls_INLINE, generic, __generic, __ls_global_sink((__global char *)self->control, mode, lead, bytes))
 #endif
 #if __ls_LOCAL_SINKS
-__ls_ACCESS_IN(local, __local, __ls_local_sink(self->sink, mode, lead, bytes))
+__ls_ACCESS_IN(__ls_INLINE, local, __local, __ls_local_sink(self->sink, mode, lead, bytes))
 #else
-__ls_ACCESS_IN(local, __local, __ls_stand_in(self, __ls_in_local, id))
+__ls_ACCESS_IN(__ls_INLINE, local, __local, __ls_stand_in(self, __ls_in_local, id))
 #endif
 #if __ls_CONSTANT_SINK
 __constant uint __ls_zeros[__ls_SINK / 4] __attribute__((aligned(128))) = {0};
-__ls_ACCESS_IN(constant, __constant, __ls_zeros)
+__ls_ACCESS_IN(__ls_INLINE, constant, __constant, __ls_zeros)
 #else
-__ls_ACCESS_IN(constant, __constant, __ls_stand_in(self, __ls_in_constant, id))
+__ls_ACCESS_IN(__ls_INLINE, constant, __constant, __ls_stand_in(self, __ls_in_constant, id))
 #endif
 
 /* One willing item records an array, while the others wait. */

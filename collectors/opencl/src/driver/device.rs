@@ -1,7 +1,6 @@
 //! An OpenCL device, and the safe calls that the rest of the crate makes on it.
 
 use std::ptr::null_mut;
-use std::sync::Once;
 
 use lanescope_launch::inputs::DeviceLimits;
 use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
@@ -13,6 +12,7 @@ use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_mem};
 
 use super::installed::{Installed, POCL, choose};
+use super::short_header::{self, Header};
 use super::status::DriverResult;
 use super::vendor::Vendor;
 use crate::Error;
@@ -32,6 +32,8 @@ pub struct Device {
     pub is_gpu: bool,
     pub context: Context,
     pub queue: CommandQueue,
+    /// Only PoCL's.
+    header: Option<Header>,
 }
 
 // SAFETY: OpenCL calls are thread-safe, except for setting the arguments of a shared kernel.
@@ -58,6 +60,7 @@ impl Device {
         let names = format!("{} {name}", device.vendor().unwrap_or_default());
         Ok(Self {
             index,
+            header: name.contains(POCL).then(|| Header::of(device.id())).flatten(),
             name,
             vendor: Vendor::named(&names, is_gpu),
             has_smaller_groups,
@@ -70,22 +73,28 @@ impl Device {
         })
     }
 
-    /// PoCL loads its library of built-ins, which takes a second, once for all the contexts that are alive
-    /// together, and then takes long to free it. This keeps one context until the process ends.
-    pub fn keep_compiler_loaded(&self) {
-        static KEPT: Once = Once::new();
-        if self.name.contains(POCL) {
-            let device = opencl3::device::Device::new(self.context.default_device());
-            KEPT.call_once(|| std::mem::forget(Context::from_device(&device)));
-        }
-    }
-
     /// If the compiler rejects the source, the inner error is its log.
     pub fn compile(&self, source: &str, options: &str) -> Result<Result<Program, String>, Error> {
         if options.contains('\0') {
             return Ok(Err("the options have a NUL character".to_owned()));
         }
         tracing::debug!("building {} bytes of source with the options `{options}`", source.len());
+        if let Some(header) = &self.header {
+            tracing::debug!("giving it a header with the built-ins that it names");
+            let options = format!("{options} {}", short_header::OPTION);
+            match self.compile_as_it_is(&header.put_before(source), &options)? {
+                Ok(program) => return Ok(Ok(program)),
+                Err(_) => tracing::debug!("building it again, with all of the driver's header"),
+            }
+        }
+        self.compile_as_it_is(source, options)
+    }
+
+    fn compile_as_it_is(
+        &self,
+        source: &str,
+        options: &str,
+    ) -> Result<Result<Program, String>, Error> {
         let mut program = Program::create_from_source(&self.context, source)
             .while_trying_to("take the source")?;
         if let Err(status) =

@@ -5,17 +5,15 @@
 //! calls for another sample, or the events overflow, another pass is planned from that census.
 
 use lanescope_instrument::abi::UNRECORDED;
-use lanescope_regroup::{Regrouped, Regrouper};
+use lanescope_regroup::Regrouped;
 use lanescope_trace::{Journal, Object};
-use opencl3::memory::Buffer;
-use rayon::prelude::*;
 
 use super::batches::{Batch, BatchPlanner};
 use super::census::Census;
 use super::group_events::GroupEvents;
+use super::pass::Pass;
 use super::runner::{EventStorage, Runner};
 use crate::sampling::scatter;
-use crate::timings::timed;
 use crate::{Error, Groups, Job};
 
 /// The size of the first pass's events buffer. Pages that go unused are never touched.
@@ -23,6 +21,8 @@ const FIRST_PASS_WORDS: u64 = 32 << 20;
 const FIRST_CHUNK_WORDS: u64 = 33;
 /// For an estimate, the beginning of a long group is enough.
 const SAMPLE_ONLY_GROUP_EVENTS: u64 = 8 << 20;
+const PREVIEW_EVENTS: u64 = 2 << 20;
+const FEWEST_GROUPS_FOR_A_PREVIEW: u64 = 64;
 /// Of a kernel that never ends, the trace keeps this many events of each item.
 const STUCK_ITEM_EVENTS: u64 = 4096;
 
@@ -50,15 +50,6 @@ pub struct Passes<'a> {
     max_group_events: u64,
 }
 
-/// One run of every group.
-struct Pass<'a> {
-    passes: &'a Passes<'a>,
-    events: Buffer<u8>,
-    census: Census,
-    /// None once this pass cannot record the sample. Its remaining batches only add to the census.
-    regrouped: Option<Regrouped<Journal>>,
-}
-
 impl<'a> Passes<'a> {
     pub fn new(runner: &'a Runner, objects: &'a [Object], job: &Job) -> Self {
         Self { runner, objects, groups: job.groups, also: &[], max_group_events: job.group_limit }
@@ -80,7 +71,8 @@ impl<'a> Passes<'a> {
     pub fn record(&self, mut restore: impl FnMut() -> Result<(), Error>) -> Result<Sample, Error> {
         let max_group_events = self.group_limit();
         let geometry = self.runner.space.geometry;
-        let (Pass { census, regrouped, .. }, guess) = self.first_pass(max_group_events)?;
+        let (pass, guess) = self.first_pass(max_group_events)?;
+        let (census, regrouped) = pass.finish()?;
         let sample = self.with_also(census.sample(self.groups, geometry.groups));
         let events = census.events.clone();
         let mut unsafe_because = census.unsafe_because();
@@ -107,9 +99,9 @@ impl<'a> Passes<'a> {
             tracing::info!("running every group again, as {why_again}");
             restore()?;
             let batches = planner.plan(self.runner, 0..geometry.group_count() as u32);
-            let pass = self.run(batches, &sample, "recording again")?;
-            regrouped = pass.regrouped;
-            unsafe_because = unsafe_because.or(pass.census.unsafe_because());
+            let again;
+            (again, regrouped) = self.run(batches, &sample, "recording again")?;
+            unsafe_because = unsafe_because.or(again.unsafe_because());
             planner.slack *= 4;
             why_again = "the groups emitted more events than they did before";
         }
@@ -125,6 +117,30 @@ impl<'a> Passes<'a> {
         self.record_alone(choose, SAMPLE_ONLY_GROUP_EVENTS, restore)
     }
 
+    /// A small sample, to show while the launch runs. None if all of it would take little longer.
+    pub fn record_preview(
+        &self,
+        restore: impl FnMut() -> Result<(), Error>,
+    ) -> Result<Option<Sample>, Error> {
+        let geometry = self.runner.space.geometry;
+        if geometry.group_count() < FEWEST_GROUPS_FOR_A_PREVIEW
+            || self.typical_events()?.saturating_mul(geometry.group_count()) < 8 * PREVIEW_EVENTS
+        {
+            return Ok(None);
+        }
+        let choose = |events| Groups::Budget(PREVIEW_EVENTS).choose_alone(events, geometry.groups);
+        self.record_alone(choose, PREVIEW_EVENTS, restore).map(Some)
+    }
+
+    /// Runs two groups, and gives the events of the busier.
+    fn typical_events(&self) -> Result<u64, Error> {
+        let total = self.runner.space.geometry.group_count();
+        let trial = scatter(total.min(2), total).into_iter().map(|group| (group, UNRECORDED));
+        let storage = EventStorage { chunk_words: 2, chunks: 1, max_item_events: 0 };
+        let batch = Batch { groups: trial.collect(), storage };
+        Ok(self.run([batch].into_iter(), &[], "recording")?.0.events.most())
+    }
+
     /// Runs only the groups that `choose` gives, which is told how many events a group keeps.
     pub fn record_alone(
         &self,
@@ -135,11 +151,7 @@ impl<'a> Passes<'a> {
         let max_group_events = self.group_limit().min(max_group_events);
         let geometry = self.runner.space.geometry;
         let total = geometry.group_count();
-        let trial = scatter(total.min(2), total).into_iter().map(|group| (group, UNRECORDED));
-        let storage = EventStorage { chunk_words: 2, chunks: 1, max_item_events: 0 };
-        let trial =
-            self.run([Batch { groups: trial.collect(), storage }].into_iter(), &[], "recording")?;
-        let typical = trial.census.events.most();
+        let typical = self.typical_events()?;
         let sample = choose(typical.min(max_group_events));
         let mut expected = GroupEvents::uniform(total, typical);
         let mut slack = 1;
@@ -148,7 +160,7 @@ impl<'a> Passes<'a> {
             let planner =
                 BatchPlanner { events: &expected, sample: &sample, max_group_events, slack };
             let batches = planner.plan(self.runner, sample.iter().copied());
-            let Pass { census, regrouped, .. } = self.run(batches, &sample, "recording")?;
+            let (census, regrouped) = self.run(batches, &sample, "recording")?;
             let events = Vec::from_iter(sample.iter().map(|&group| census.events.of(group)));
             if let Some(regrouped) = regrouped {
                 let unsafe_because = census.unsafe_because();
@@ -178,7 +190,7 @@ impl<'a> Passes<'a> {
             groups: (first..count).take(size).map(|own| (own, UNRECORDED)).collect(),
             storage,
         };
-        Ok(self.run((0..count).step_by(size).map(batch), &[], "checking")?.census)
+        Ok(self.run((0..count).step_by(size).map(batch), &[], "checking")?.0)
     }
 
     /// For a program with a limit on its loops: records some groups up to the first that gets stuck, and the
@@ -200,7 +212,7 @@ impl<'a> Passes<'a> {
         restore()?;
         let planner =
             BatchPlanner { events: expected, sample: &groups, max_group_events, slack: 4 };
-        let Pass { census, regrouped, .. } =
+        let (census, regrouped) =
             self.run(planner.plan(self.runner, 0..=last), &groups, "recording")?;
         let events = groups.iter().map(|&group| expected.of(group)).collect();
         let unsafe_because = Some("it did not end");
@@ -225,16 +237,17 @@ impl<'a> Passes<'a> {
         batches: impl Iterator<Item = Batch> + Clone,
         sample: &[u32],
         doing: &str,
-    ) -> Result<Pass<'_>, Error> {
-        let mut pass = Pass::new(self, batches.clone().map(|own| own.words()).max().unwrap_or(1))?;
+    ) -> Result<(Census, Option<Regrouped<Journal>>), Error> {
+        let words = batches.clone().map(|own| own.words()).max().unwrap_or(1);
+        let mut pass = Pass::new(self.runner, self.objects, words)?;
         for batch in batches {
             let used = pass.execute(&batch, doing)?;
-            pass.regroup(&batch, used, sample)?;
-            if pass.regrouped.is_none() {
+            pass.keep(&batch, used, sample)?;
+            if pass.steps.is_none() {
                 break;
             }
         }
-        Ok(pass)
+        pass.finish()
     }
 
     /// Returns the pass, and the sample that it guessed.
@@ -245,7 +258,7 @@ impl<'a> Passes<'a> {
         let mut words = FIRST_PASS_WORDS.min(max_group_events).max(min_words);
         // A device that is short of memory gets a smaller guess.
         let mut pass = loop {
-            match Pass::new(self, words) {
+            match Pass::new(self.runner, self.objects, words) {
                 Err(_) if words > min_words => words = (words / 4).max(min_words),
                 pass => break pass?,
             }
@@ -270,82 +283,24 @@ impl<'a> Passes<'a> {
             let kept = batch.recorded().filter(|(group, _)| sample.binary_search(group).is_ok());
             for events in kept.map(|(group, _)| pass.census.events.of(group)) {
                 // Past the budget, a smaller sample is needed, unless this is the smallest.
-                pass.regrouped
+                pass.steps
                     .take_if(|_| events > max_group_events || events > left && sample.len() > 2);
                 left = left.saturating_sub(events);
             }
-            pass.regroup(batch, used, &sample)
+            pass.keep(batch, used, &sample)
         };
         keep(&mut pass, &batch, used)?;
         let planner = BatchPlanner { events: &events, sample: &sample, max_group_events, slack: 1 };
         for mut batch in planner.plan(self.runner, first..count as u32) {
-            pass.regrouped
+            pass.steps
                 .take_if(|_| batch.words() > words || batch.storage.max_item_events != u64::MAX);
             batch.storage.chunks = (words / u64::from(batch.storage.chunk_words)) as u32;
-            if pass.regrouped.is_none() {
+            if pass.steps.is_none() {
                 batch.groups.iter_mut().for_each(|(_, slot)| *slot = UNRECORDED);
             }
             let used = pass.execute(&batch, "recording")?;
             keep(&mut pass, &batch, used)?;
         }
         Ok((pass, sample))
-    }
-}
-
-impl<'a> Pass<'a> {
-    fn new(passes: &'a Passes, words: u64) -> Result<Self, Error> {
-        passes.runner.spent.set(None);
-        let events = passes.runner.device.allocate(8 * words as usize)?;
-        Ok(Self {
-            passes,
-            events,
-            census: Census::new(passes.runner.space.geometry.group_count()),
-            regrouped: Some(Regrouped::default()),
-        })
-    }
-
-    /// Returns the number of chunks that were used.
-    fn execute(&mut self, batch: &Batch, doing: &str) -> Result<u32, Error> {
-        let runner = self.passes.runner;
-        runner.progress.percent(doing, self.census.ran, runner.space.geometry.group_count());
-        let recorded = batch.recorded().count();
-        let used = timed("kernel", || {
-            runner.run(&batch.groups, recorded, batch.storage, &self.events, &mut self.census)
-        })?;
-        tracing::debug!(groups = batch.groups.len(), recorded, "ran a batch");
-        self.regrouped.take_if(|_| used > batch.storage.chunks);
-        Ok(used)
-    }
-
-    fn regroup(&mut self, batch: &Batch, used: u32, sample: &[u32]) -> Result<(), Error> {
-        let Passes { runner, objects, .. } = self.passes;
-        let Some(regrouped) = &mut self.regrouped else {
-            return Ok(());
-        };
-        let wanted: Vec<_> =
-            batch.recorded().filter(|(group, _)| sample.binary_search(group).is_ok()).collect();
-        let items = runner.space.geometry.items();
-        let chunk = batch.storage.chunk_words as usize;
-        let program = runner.program;
-        let groups_per_task = wanted.len().div_ceil(2 * rayon::current_num_threads()).max(1);
-        let space = runner.space;
-        let regroup = |words: &[u64]| {
-            let tasks = wanted.par_chunks(groups_per_task).map(|groups| {
-                let mut regrouper = Regrouper::new(program, objects, items, words);
-                for &(group, slot) in groups {
-                    let start = |item| (1 + slot as usize * items + item) * chunk;
-                    regrouper.add_group(group, (0..space.items_in(group)).map(start))?;
-                }
-                Ok(regrouper.finish())
-            });
-            tasks.collect::<Result<Vec<_>, Error>>()
-        };
-        timed("regroup", || {
-            let parts = runner.device.view(&self.events, used as usize * chunk, regroup)??;
-            parts
-                .into_iter()
-                .try_for_each(|part| regrouped.append(part))
-                .map_err(Error::cannot_spill)
-        })
     }
 }

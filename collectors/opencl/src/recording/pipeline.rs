@@ -1,7 +1,7 @@
 //! Records one launch from start to finish. This is what the worker process runs.
 
-use std::panic::resume_unwind;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use lanescope_instrument::{Clang, Focus, Instrumented, LoopLimit, Param, Target};
 use lanescope_launch::{LaunchFile, LaunchSpec, inputs};
@@ -13,10 +13,11 @@ use super::front::Front;
 use super::plain::PlainKernel;
 use super::progress::{Progress, Update};
 use super::recorder::{Recorder, Recording};
-use super::{argument_facts, host_memory, target, wrong_outputs};
+use super::{argument_facts, host_memory, preview, target, wrong_outputs};
 use crate::driver::arguments::DeviceArguments;
 use crate::driver::device::Device;
 use crate::driver::installed::{POCL, other_cpu};
+use crate::driver::preload::Preload;
 use crate::replay::Draft;
 use crate::timings::timed;
 use crate::{Error, Job};
@@ -61,7 +62,7 @@ pub fn record(
     let edited = EditedSource::new(job, &mut spec)?;
     progress.stage("reading the kernel");
     let chosen = timed("driver start", || open_device(job, draft.as_ref().map(Draft::device)))?;
-    chosen.keep_compiler_loaded();
+    let preload = Preload::start(&chosen, || fingerprint(&spec));
     let cpu = job.fallback.map(|_| Device::new(other_cpu(chosen.index)?)).transpose()?;
     let device = cpu.as_ref().unwrap_or(&chosen);
     tracing::info!("recording `{}` on device {}, {}", spec.kernel, device.index, device.name);
@@ -76,7 +77,18 @@ pub fn record(
         edited,
     };
     let explain = |error| pipeline.edited.iter().fold(error, |error, own| own.explain(error));
-    pipeline.run(spec, draft).map_err(|error| explain(device.vendor.explain(error)))
+    let front = pipeline.read(&mut spec);
+    drop(preload);
+    front
+        .and_then(|front| pipeline.run(&front, spec, draft))
+        .map_err(|error| explain(device.vendor.explain(error)))
+}
+
+/// Differs for most kernels that the driver has not built before.
+fn fingerprint(spec: &LaunchSpec) -> u32 {
+    let text = std::fs::read(spec.folder.join(&spec.source)).unwrap_or_default();
+    let settings = format!("{:?} {}", spec.defines().ok(), spec.options_text);
+    crc32fast::hash(&[&text, settings.as_bytes()].concat())
 }
 
 fn read_file(job: &Job) -> Result<LaunchFile, Error> {
@@ -94,13 +106,18 @@ fn open_device(job: &Job, captured_on: Option<&str>) -> Result<Device, Error> {
 }
 
 impl Pipeline<'_> {
-    fn run(&self, mut spec: LaunchSpec, mut draft: Option<Draft>) -> Result<LaunchInfo, Error> {
+    fn run(
+        &self,
+        front: &Front,
+        mut spec: LaunchSpec,
+        mut draft: Option<Draft>,
+    ) -> Result<LaunchInfo, Error> {
         let Self { job, device, progress, .. } = *self;
-        let front = self.read(&mut spec)?;
         let parsed = &front.parsed;
         let source =
             if job.fallback.is_some() { parsed.expanded() } else { parsed.plain().to_owned() };
-        let mut program = front.instrument(&Target::default(), &spec.kernel, &Focus::default())?;
+        let mut program =
+            front.instrument(&target::first_guess(device), &spec.kernel, &Focus::default())?;
         if let Some(draft) = &mut draft {
             draft.add_arguments(&program.kernels[0])?;
             spec = read_file(job)?.resolve(job.variant.as_deref(), &job.sets)?;
@@ -125,7 +142,7 @@ impl Pipeline<'_> {
             job.timed_out_after.map(|_| LoopLimit::for_groups_of(info.geometry.items()));
         let instrument =
             |target: &Target, focus: &Focus| front.instrument(target, &spec.kernel, focus);
-        if target != Target::default() {
+        if target != target::first_guess(device) {
             tracing::debug!("instrumenting again, for this device: {target:?}");
             program = instrument(&target, &Focus::default())?;
         }
@@ -136,8 +153,22 @@ impl Pipeline<'_> {
             let clang = Clang::from_environment();
             timed("compile", || parsed.compile(&clang, &spec.kernel, &spec.options, items))
         };
+        let compiled = OnceLock::new();
         std::thread::scope(|scope| {
-            let compiling = scope.spawn(compile);
+            scope.spawn(|| compiled.get_or_init(compile));
+            let complete = |launch: &mut Launch, program: &Instrumented| {
+                let compiled = compiled.get_or_init(compile).as_ref();
+                let code = compiled.map_err(ToString::to_string).and_then(|own| {
+                    parsed.weigh(own, program, launch).map_err(|error| error.to_string())
+                });
+                launch.info.code = code
+                    .inspect_err(|error| {
+                        tracing::info!("clang gave no GPU code for the estimate: {error}")
+                    })
+                    .ok();
+                front.restore(launch);
+                self.edited.iter().for_each(|own| own.restore(launch));
+            };
             let runs_plain =
                 !job.sample_only && job.timed_out_after.is_none() && job.values_of.is_none();
             // Otherwise it is built first, so that what the driver says of the user's own code comes first.
@@ -160,10 +191,24 @@ impl Pipeline<'_> {
                 progress,
             };
             let mut target = target.clone();
-            let mut recording = match recorder.record(&program) {
+            let show = |mut preview: Recording| {
+                if !self.is_final(&preview) {
+                    return Ok(());
+                }
+                complete(&mut preview.launch, &program);
+                preview::write(preview.launch, self.output, progress)
+            };
+            let recorded =
+                match builds_plain_last && runs_plain && preview::groups_run_alone(&program) {
+                    true => recorder.record_with_preview(&program, show),
+                    false => recorder.record(&program),
+                };
+            let mut recording = match recorded {
                 Err(Error::Astray { .. }) if device.name.contains(POCL) => {
                     tracing::info!("recording again, with hooks that are not inlined");
-                    target.calls_hooks = true;
+                    (target.calls_hooks, target.implies_events) = (true, false);
+                    // It notes what the failed run has changed, which is then put back.
+                    recorder.arguments.checksums()?;
                     program = instrument(&target, &Focus::default())?;
                     recorder.record(&program)?
                 }
@@ -187,15 +232,7 @@ impl Pipeline<'_> {
                 self.find_non_finite(&mut recorder, &program, &mut recording.launch.info);
             }
             progress.stage("compiling the kernel for a GPU");
-            let compiled = compiling.join().unwrap_or_else(|panic| resume_unwind(panic));
-            let code = compiled.and_then(|own| parsed.weigh(&own, &program, &recording.launch));
-            recording.launch.info.code = code
-                .inspect_err(|error| {
-                    tracing::info!("clang gave no GPU code for the estimate: {error}")
-                })
-                .ok();
-            front.restore(&mut recording.launch);
-            self.edited.iter().for_each(|own| own.restore(&mut recording.launch));
+            complete(&mut recording.launch, &program);
             draft.map_or(Ok(()), |draft| draft.attach(&mut recording.launch))?;
             let Recording { launch, checksums, outputs, unsafe_because, parts, .. } = recording;
             let trace = Trace::new(vec![launch]);
@@ -257,6 +294,13 @@ impl Pipeline<'_> {
                 info.notes.push("The outputs hold a NaN or an infinity, and the run that looks for its origin failed.".to_owned());
             }
         }
+    }
+
+    /// Whether no further run could take back what it shows.
+    fn is_final(&self, recording: &Recording) -> bool {
+        recording.unmet.is_none()
+            && recording.launch.info.unsuppressed.is_empty()
+            && self.focus(recording).is_none()
     }
 
     /// What a second recording must add, if anything.

@@ -17,6 +17,8 @@ pub enum Update {
     /// The driver says that the kernel is running.
     Started,
     Stopped,
+    /// A trace of a few groups is in its file.
+    Previewed,
     /// The trace is in its file, and lacks only what the plain kernel adds.
     Written,
 }

@@ -113,26 +113,59 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn record(&mut self, program: &Instrumented) -> Result<Recording, Error> {
-        let (runner, mut objects) = self.prepare(program)?;
+        let (runner, objects) = self.prepare(program)?;
+        self.record_with(runner, objects)
+    }
+
+    /// As [`Self::record`]. If that takes long, `show` is first given a few groups, which ran alone.
+    pub fn record_with_preview(
+        &mut self,
+        program: &Instrumented,
+        show: impl FnOnce(Recording) -> Result<(), Error>,
+    ) -> Result<Recording, Error> {
+        let (runner, objects) = self.prepare(program)?;
+        let restore = || self.arguments.checksums().and_then(|_| self.arguments.restore());
+        if let Some(sample) = Passes::new(&runner, &objects, self.job).record_preview(restore)? {
+            show(self.recording(program, objects.clone(), sample, true)?)?;
+        }
+        self.arguments.checksums().and_then(|_| self.arguments.restore())?;
+        runner.sizer.replace(EnqueueSizer::new(self.device.compute_units));
+        self.record_with(runner, objects)
+    }
+
+    fn record_with(&mut self, runner: Runner, objects: Vec<Object>) -> Result<Recording, Error> {
         let passes = Passes::new(&runner, &objects, self.job).also_recording(&self.also);
         let start = Instant::now();
         let restore = || self.arguments.checksums().and_then(|_| self.arguments.restore());
-        let Sample { census, groups: sample, events, max_group_events, regrouped, unsafe_because } =
-            match self.job.timed_out_after {
-                Some(seconds) => {
-                    passes.record_until_stuck(restore)?.ok_or(Error::Timeout { seconds })?
-                }
-                None if self.job.sample_only => passes.record_sample_only(restore)?,
-                None => passes.record(restore)?,
-            };
+        let sample = match self.job.timed_out_after {
+            Some(seconds) => {
+                passes.record_until_stuck(restore)?.ok_or(Error::Timeout { seconds })?
+            }
+            None if self.job.sample_only => passes.record_sample_only(restore)?,
+            None => passes.record(restore)?,
+        };
         tracing::info!(
-            groups = census.ran,
-            recorded = sample.len(),
+            groups = sample.census.ran,
+            recorded = sample.groups.len(),
             enqueues = runner.enqueues.get(),
             "ran the instrumented kernel in {:.0?}",
             start.elapsed()
         );
-        let is_whole = !self.job.sample_only && self.job.timed_out_after.is_none();
+        let recording = self.recording(runner.program, objects, sample, self.job.sample_only)?;
+        Ok(Recording { parts: runner.sizer.into_inner().parts(), ..recording })
+    }
+
+    /// With `sample_only`, no other groups ran.
+    fn recording(
+        &mut self,
+        program: &Instrumented,
+        mut objects: Vec<Object>,
+        sample: Sample,
+        sample_only: bool,
+    ) -> Result<Recording, Error> {
+        let Sample { census, groups: sample, events, max_group_events, regrouped, unsafe_because } =
+            sample;
+        let is_whole = !sample_only && self.job.timed_out_after.is_none();
         let checksums = timed("outputs", || match is_whole {
             true => self.arguments.keep_outputs(&mut objects),
             false => self.arguments.checksums(),
@@ -152,13 +185,15 @@ impl<'a> Recorder<'a> {
         }
 
         let mut launch = Launch::new(
-            self.info(program, &census, &sample),
+            self.info(program, &census, &sample, sample_only),
             program.sources.clone(),
             program.sites.clone(),
             objects,
             regrouped.steps.finish().map_err(Error::cannot_spill)?,
         );
-        launch.info.cut_events = cut_events(&launch, &events, max_group_events);
+        // The limit is on those that are stored.
+        let most_kept = if program.implied.is_empty() { max_group_events } else { u64::MAX };
+        launch.info.cut_events = cut_events(&launch, &events, most_kept);
         let copies = regrouped
             .differing_copies
             .iter()
@@ -179,7 +214,7 @@ impl<'a> Recorder<'a> {
                 .iter()
                 .find(|(probe, _)| census.first_faults.contains_key(probe))
                 .map(|&(_, at)| at),
-            parts: runner.sizer.into_inner().parts(),
+            parts: Vec::new(),
         })
     }
 
@@ -199,7 +234,13 @@ impl<'a> Recorder<'a> {
     }
 
     /// The launch's description, with the faults and gaps that its steps do not show.
-    fn info(&self, program: &Instrumented, census: &Census, sample: &[u32]) -> LaunchInfo {
+    fn info(
+        &self,
+        program: &Instrumented,
+        census: &Census,
+        sample: &[u32],
+        sample_only: bool,
+    ) -> LaunchInfo {
         let abandoned = program
             .loops
             .iter()
@@ -212,7 +253,7 @@ impl<'a> Recorder<'a> {
         let mut info = self.info.clone();
         info.faults =
             faults::of_checks(program, census, self.job.timed_out_after.unwrap_or_default());
-        info.sample_only = self.job.sample_only || info.was_stopped();
+        info.sample_only = sample_only || info.was_stopped();
         info.unrecorded_faulty_groups =
             if info.sample_only { 0 } else { census.faulty_outside(sample) };
         let overrun = program
@@ -239,13 +280,13 @@ fn unsafe_reason(info: &LaunchInfo) -> Option<&'static str> {
 }
 
 /// For the groups that were cut: the events that they kept, and all that they had.
-fn cut_events(launch: &Launch, events: &[u64], max_group_events: u64) -> Option<[u64; 2]> {
+fn cut_events(launch: &Launch, events: &[u64], most_kept: u64) -> Option<[u64; 2]> {
     let steps = &launch.steps;
     let cut = steps.groups().iter().zip(events).filter(|(group, _)| group.cut);
     let sizes = cut.map(|(group, &all)| {
         // Each item has an equal part of the limit, which only busy items use up.
         let lanes: usize = steps.of(group).map(|(_, step)| steps.lane_count(step)).sum();
-        [(lanes as u64).min(max_group_events).min(all), all]
+        [(lanes as u64).min(most_kept).min(all), all]
     });
     sizes.reduce(|a, b| [a[0] + b[0], a[1] + b[1]])
 }

@@ -11,7 +11,16 @@ use crate::driver::installed::POCL;
 /// A group of up to this many items never runs out of registers.
 const SMALL_GROUP: usize = 256;
 
-/// `program` was instrumented for the default target.
+/// What follows from the device alone. It is most often all.
+pub fn first_guess(device: &Device) -> Target {
+    let mut target = Target::default();
+    // PoCL is slow with barriers behind a condition, and on a CPU has no watchdog to fear.
+    target.has_gate = device.is_gpu || !device.name.contains(POCL);
+    target.implies_events = !target.has_gate;
+    target
+}
+
+/// `program` was instrumented for the [`first_guess`].
 pub fn for_device(
     device: &Device,
     program: &Instrumented,
@@ -41,7 +50,7 @@ pub fn for_device(
     let constants = objects.iter().filter(|object| object.space == Space::Constant).count();
     let geometry = launch.geometry;
 
-    let mut target = Target::default();
+    let mut target = first_guess(device);
     target.local_is_full = traced(Space::Local) > limits.local_bytes;
     // If even the plain kernel is past the limit, the driver does not enforce it.
     let constant_bytes = Target::own_bytes(&objects, Space::Constant)..traced(Space::Constant);
@@ -49,8 +58,6 @@ pub fn for_device(
         || device.is_gpu && constants == limits.constant_objects;
     target.smaller_groups = launch.uneven_global.map(|global| (geometry.local, global));
     target.group_size = (device.is_gpu || geometry.items() > SMALL_GROUP).then_some(geometry.local);
-    // PoCL is slow with barriers behind a condition, and on a CPU has no watchdog to fear.
-    target.has_gate = device.is_gpu || !device.name.contains(POCL);
     let params = program.kernels[0].params.iter().zip(inputs);
     target.samplers = (params.filter_map(|(param, input)| match input {
         Input::Sampler(sampler) => Some((param.name.clone(), sampler.flags())),

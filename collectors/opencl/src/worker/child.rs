@@ -1,5 +1,6 @@
 //! The worker's side.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::mpsc;
 
 use lanescope_instrument::Parsed;
@@ -9,6 +10,7 @@ use super::log;
 use super::protocol::{Build, Message, Request, Task, worker_error};
 use crate::Error;
 use crate::driver::device::Device;
+use crate::driver::preload::Preload;
 use crate::recording::{self, FromAnalysis, Progress, RacingStores};
 
 const PROGRESS: Progress = Progress { report: |update| Message::Progress(update).send() };
@@ -32,19 +34,27 @@ pub fn serve_with_finding_kinds(racing_stores: RacingStores, finding_kinds: &[&s
             log::forward(level);
         }
         match request.task {
-            Task::Record { job, output } => recording::record(
-                &job,
-                &output,
-                FromAnalysis { racing_stores, finding_kinds },
-                &PROGRESS,
-            ),
+            Task::Record { job, output } => {
+                let analysis = FromAnalysis { racing_stores, finding_kinds };
+                recording::record(&job, &output, analysis, &PROGRESS).map(Some)
+            }
             Task::Build { device, plain, instrumented } => {
                 build(&Device::open(device.as_deref())?, &plain, &instrumented)
-                    .map(|()| LaunchInfo::default())
+                    .map(|()| Some(LaunchInfo::default()))
+            }
+            Task::Prepare { device } => {
+                // The later task meets any error again.
+                if let Ok(device) = Device::open(device.as_deref()) {
+                    let new = || RandomState::new().hash_one(()) as u32;
+                    std::mem::forget(Preload::start(&device, new));
+                }
+                Ok(None)
             }
         }
     };
-    requests.into_iter().for_each(|line| Message::Finished(work(line).map(Box::new)).send());
+    for answer in requests.into_iter().filter_map(|line| work(line).transpose()) {
+        Message::Finished(answer.map(Box::new)).send();
+    }
 }
 
 fn build(device: &Device, plain: &Build, instrumented: &Build) -> Result<(), Error> {

@@ -7,6 +7,8 @@ mod parent;
 mod process;
 mod protocol;
 mod requests;
+mod warm;
 
 pub use child::{serve, serve_with_finding_kinds};
-pub use requests::{WarmWorker, build_in_worker, record_in_worker};
+pub use requests::{build_in_worker, record_in_worker};
+pub use warm::WarmWorker;

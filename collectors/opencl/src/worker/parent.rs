@@ -66,8 +66,8 @@ impl<'a> Worker<'a> {
         Self { command, timeout, watch, timed_out: false, idle: None }
     }
 
-    /// `written` is called once a trace is in its file.
-    pub fn run(&mut self, task: Task, written: &mut dyn FnMut()) -> Result<Outcome, Error> {
+    /// `written` is told of each trace that is in its file.
+    pub fn run(&mut self, task: Task, written: &mut dyn FnMut(Update)) -> Result<Outcome, Error> {
         self.timed_out = false;
         let idle = self.idle.take().and_then(|mut own| own.is_alive().then_some(own));
         let mut process =
@@ -78,7 +78,7 @@ impl<'a> Worker<'a> {
             Some(result) => {
                 // A plain kernel that gave other outputs may have written anywhere.
                 let is_sound = match &result {
-                    Ok(info) => info.verified == Some(true) || info.timing.is_none(),
+                    Ok(info) => info.verified != Some(false),
                     Err(error) => activity.has_finished && matches!(error, Error::Input(_)),
                 };
                 self.idle = is_sound.then_some(process);
@@ -98,12 +98,14 @@ impl<'a> Worker<'a> {
         &mut self,
         process: &Process,
         activity: &mut Activity,
-        written: &mut dyn FnMut(),
+        written: &mut dyn FnMut(Update),
     ) -> Option<Result<Box<LaunchInfo>, Error>> {
         const TICK: Duration = Duration::from_millis(100);
         loop {
             match process.messages.recv_timeout(TICK) {
-                Ok(Message::Progress(Update::Written)) => written(),
+                Ok(Message::Progress(update @ (Update::Previewed | Update::Written))) => {
+                    written(update)
+                }
                 Ok(Message::Progress(update)) => activity.update(update, self.timeout),
                 Ok(Message::Log(level, line)) => log::show(level, &line),
                 Ok(Message::Finished(result)) => {
@@ -149,7 +151,7 @@ impl Activity {
             }
             Update::Enqueued => self.deadline = from_now(START_SECONDS + timeout),
             Update::Started => self.deadline = from_now(timeout),
-            Update::Stopped | Update::Written => self.deadline = None,
+            Update::Stopped | Update::Previewed | Update::Written => self.deadline = None,
         }
     }
 

@@ -27,6 +27,10 @@ pub enum Task {
         job: Box<Job>,
         output: PathBuf,
     },
+    /// Gets a driver ready for a later task. It has no answer.
+    Prepare {
+        device: Option<String>,
+    },
     /// Builds instrumented code and, if that fails, the plain code, to tell whose fault it is.
     Build {
         device: Option<String>,

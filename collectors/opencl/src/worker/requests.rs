@@ -1,16 +1,16 @@
 //! The tasks that a caller can have a worker do.
 
+use std::path::Path;
 use std::process::Command;
-use std::sync::{Mutex, PoisonError};
 
 use lanescope_instrument::{BuildOptions, Instrumented, Parsed};
 use lanescope_trace::{Launch, LaunchInfo, Trace};
 
 use super::fallback;
 use super::parent::{Outcome, Worker};
-use super::process::Process;
 use super::protocol::{Build, Task, worker_error};
 use crate::private_folder::private_folder;
+use crate::recording::{Update, preview_path};
 use crate::{Error, Job};
 
 /// Records `job` in a child process that `worker` starts and that calls [`crate::serve`]. `watch` is
@@ -23,47 +23,7 @@ pub fn record_in_worker(
     record_or_fall_back(&mut Worker::new(worker, job.timeout, watch), job, &mut drop)
 }
 
-/// Keeps a worker and its driver alive from one recording to the next, which spares a second of each.
-#[derive(Default)]
-pub struct WarmWorker(Mutex<Option<Process>>);
-
-impl WarmWorker {
-    /// A driver keeps a little of every build.
-    const MOST_REQUESTS: usize = 40;
-
-    /// As [`record_in_worker`]. `early` is given the launch as soon as it lacks only its time and its verification.
-    pub fn record(
-        &self,
-        worker: Command,
-        job: &Job,
-        watch: &mut dyn FnMut(&str) -> bool,
-        early: Option<&mut dyn FnMut(Launch)>,
-    ) -> Result<Launch, Error> {
-        let idle = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut worker = Worker::new(worker, job.timeout, watch);
-        worker.idle = idle().take().filter(|own| own.requests < Self::MOST_REQUESTS);
-        let is_used = worker.idle.is_some();
-        let job = Job { shows_early: early.is_some(), ..job.clone() };
-        let ignore = &mut drop;
-        let early = match early {
-            Some(early) => early,
-            None => ignore,
-        };
-        let result = match record_or_fall_back(&mut worker, &job, early) {
-            // An earlier kernel may have damaged the process, and this one must not be blamed for that.
-            Err(Error::Crash { .. } | Error::CompilerCrash { .. }) if is_used => {
-                record_or_fall_back(&mut worker, &job, early)
-            }
-            result => result,
-        };
-        if worker.idle.is_some() {
-            *idle() = worker.idle;
-        }
-        result
-    }
-}
-
-fn record_or_fall_back(
+pub(super) fn record_or_fall_back(
     worker: &mut Worker,
     job: &Job,
     early: &mut dyn FnMut(Launch),
@@ -94,13 +54,13 @@ pub fn build_in_worker(
         plain: Build { source: parsed.plain().to_owned(), options: options.for_plain() },
         instrumented: Build { source: program.source.clone(), options: options.for_instrumented() },
     };
-    run(&mut Worker::new(worker, Job::DEFAULT_TIMEOUT, &mut |_| true), task, &mut || {}).map(drop)
+    run(&mut Worker::new(worker, Job::DEFAULT_TIMEOUT, &mut |_| true), task, &mut drop).map(drop)
 }
 
 fn run(
     worker: &mut Worker,
     task: Task,
-    written: &mut dyn FnMut(),
+    written: &mut dyn FnMut(Update),
 ) -> Result<Box<LaunchInfo>, Error> {
     match worker.run(task, written)? {
         Outcome { result: Err(Error::Instrumented(problem)), code: Some(code) } => {
@@ -114,12 +74,16 @@ fn record(worker: &mut Worker, job: &Job, early: &mut dyn FnMut(Launch)) -> Resu
     let folder = private_folder().map_err(worker_error)?;
     let output = folder.path().join("launch.lanes");
     let task = Task::Record { job: Box::new(job.clone()), output: output.clone() };
-    let recorded = || {
-        Trace::map_own(&output)?.launches.pop().ok_or_else(|| worker_error("it wrote no launch"))
+    let read = |path: &Path| {
+        Trace::map_own(path)?.launches.pop().ok_or_else(|| worker_error("it wrote no launch"))
     };
-    let mut written = || {
-        if let Some(Ok(mut launch)) = job.shows_early.then(recorded) {
+    let recorded = || read(&output);
+    let mut written = |update| {
+        let is_preview = matches!(update, Update::Previewed);
+        let path = if is_preview { preview_path(&output) } else { output.clone() };
+        if let Some(Ok(mut launch)) = job.shows_early.then(|| read(&path)) {
             launch.info.unverified_because = Some("the plain kernel had not run yet".to_owned());
+            launch.info.is_preview = is_preview;
             early(launch);
         }
     };

@@ -86,9 +86,7 @@ pub fn parse(
 ) -> Result<Vec<Node>, Error> {
     let input = ClangInput::new(&source.tokens);
     let flags = [flags(language), vec!["-Xclang", "-ast-dump=json"]].concat();
-    let what = "levels of nesting, counting each term of a sum and each `else if`";
-    let output = clang.run_filtered(&flags, &input.text, dump::without_indentation)?;
-    let output = output.ok_or(Error::TooLarge { what, limit: dump::MAX_DEPTH })?;
+    let output = clang.run_with(Path::new("."), &flags, &input.text, dump::without_indentation)?;
     if !output.status.success() {
         let log = text(&output.stderr);
         let moved: Vec<_> = log.lines().filter_map(|line| input.relocate(line, source)).collect();
