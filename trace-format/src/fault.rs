@@ -49,6 +49,10 @@ pub enum FaultKind {
         index: i64,
         neighbour: Option<String>,
     },
+    /// An access left its object in a group that was cut, so the steps may not show it. The item and the count are unknown.
+    OverrunInCutGroup {
+        writes: bool,
+    },
     /// A read of private memory that nothing has set.
     Unset {
         variable: Variable,

@@ -3,7 +3,7 @@
 use lanescope_trace::Trace;
 use serde_json::json;
 
-use crate::support::{Scratch, assert_says, bugs, checksum, kernel, total};
+use crate::support::{ONE_WARP, Scratch, assert_says, bugs, checksum, kernel, total};
 
 const MANY_GROUPS: &str = "global = [6464]\nlocal = [64]\n[args]\nin = { len = 6464, init = 'iota' }\nout = { len = 6464 }";
 
@@ -120,4 +120,21 @@ fn groups_that_are_unlike_the_first_are_recorded_whole() {
         assert_eq!(total(&report, "global.store.accesses"), 32 * (99 + 3000));
         assert_eq!(report["verified"], true);
     }
+}
+
+#[test]
+fn an_overrun_after_a_cut_is_found_and_one_before_it_is_found_once() {
+    let found = |first: u32, last: u32| {
+        let body = format!(
+            "int sum = in[t + {first}];\nfor (int k = 0; k < 50; k++) sum += in[k];\nout[t + {last}] = sum;"
+        );
+        let launch =
+            Scratch::with_kernel(&kernel(&body), ONE_WARP).trace(&["--group-limit", "320"]);
+        Vec::from_iter(
+            bugs(&launch["findings"]).into_iter().map(|(kind, line)| (kind.to_owned(), line)),
+        )
+    };
+    assert_eq!(found(0, 224), []);
+    assert_eq!(found(0, 225), [("out-of-bounds".to_owned(), 5)]);
+    assert_eq!(found(225, 0), [("out-of-bounds".to_owned(), 3)]);
 }

@@ -51,10 +51,15 @@ fn too_many_accesses_are_refused() {
 
 #[test]
 fn plainly_too_many_accesses_are_refused_before_they_are_parsed() {
-    let scratch = Scratch::with_kernel(&kernel(&"t += in[i];\n".repeat(70_000)), ONE_WARP);
-    let errors = limited(&scratch, 4000, "run k.toml -vv").errors;
-    assert_says(&errors, &["65533 accesses and branches"]);
-    assert!(!errors.contains("-ast-dump"), "{errors}");
+    let body = "t += in[t];\n".repeat(70_000);
+    let cuda = format!("__global__ void k(const int *in, int *out) {{ int t = 0; {body} }}");
+    for scratch in
+        [Scratch::with_kernel(&kernel(&body), ONE_WARP), Scratch::with_cuda(&cuda, ONE_WARP)]
+    {
+        let errors = limited(&scratch, 4000, "run k.toml -vv").errors;
+        assert_says(&errors, &["65533 accesses and branches"]);
+        assert!(!errors.contains("-ast-dump") && !errors.contains("-emit-llvm"), "{errors}");
+    }
 }
 
 #[test]
@@ -63,7 +68,7 @@ fn an_overrun_among_hundreds_of_accesses_is_suppressed() {
     let launch = Scratch::with_kernel(&source, ONE_WARP).trace(&[]);
     assert_eq!(bugs(&launch["findings"]), [("out-of-bounds", 3)]);
     let item = |t: u32| 299 * t + if t < 6 { t + 250 } else { 0 };
-    assert_eq!(launch["outputs"]["out"], checksum((0..32).map(item)));
+    assert_eq!(launch["outputs"]["out"], checksum((0..32).map(item).chain([0; 224])));
 }
 
 #[test]

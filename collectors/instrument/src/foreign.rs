@@ -1,11 +1,12 @@
 //! The parts of the front end that serve other languages of the C family too.
 
 use std::path::Path;
+use std::process::Output;
 
 use lanescope_trace::{Location, Source};
 
 use crate::front::clang::text;
-use crate::front::expansion::read_tokens;
+use crate::front::expansion::{expand, read_tokens};
 pub use crate::front::lexer::{is_identifier, lex};
 use crate::front::sources::Sources;
 use crate::{BuildOptions, Clang, Error, Request};
@@ -55,13 +56,11 @@ impl<'a> Unit<'a> {
     }
 
     pub fn expand(mut self, clang: &Clang, flags: &[&str]) -> Result<Expanded, Error> {
-        let run = |action: &[&str]| self.preprocess(clang, &[flags, action].concat());
-        let (expanded, dump) = std::thread::scope(|scope| {
-            let dump = scope.spawn(|| run(&["-fsyntax-only", "-Xclang", "-dump-tokens"]));
-            (run(&["-E", "-dD"]), dump.join().expect("running clang does not panic"))
-        });
-        let (tokens, definitions) =
-            read_tokens(&expanded?[0], &dump?[1], &mut self.sources, self.request.folder)?;
+        let (folders, folder) = (self.request.include_flags(), self.request.folder);
+        let flags = Vec::from_iter(folders.iter().map(String::as_str).chain(flags.iter().copied()));
+        let [expanded, dump] = expand(clang, folder, &flags, &self.program)?.map(streams);
+        let [expanded, dump] = [expanded.map_err(Error::Source)?, dump.map_err(Error::Source)?];
+        let (tokens, definitions) = read_tokens(&expanded[0], &dump[1], &mut self.sources, folder)?;
         let tokens = tokens.into_iter().map(|own| Token {
             text: own.text,
             at: own.at,
@@ -79,11 +78,14 @@ pub fn compile(
     flags: &[&str],
     input: &str,
 ) -> Result<Result<[String; 2], String>, Error> {
-    let output = clang.run(folder, flags, input)?;
-    Ok(match output.status.success() {
+    clang.run(folder, flags, input).map(streams)
+}
+
+fn streams(output: Output) -> Result<[String; 2], String> {
+    match output.status.success() {
         true => Ok([text(&output.stdout), text(&output.stderr)]),
         false => Err(text(&output.stderr).trim_end().to_owned()),
-    })
+    }
 }
 
 /// A message in clang's own style, with the line that it is about.

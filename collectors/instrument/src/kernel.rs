@@ -1,5 +1,6 @@
 //! The results of instrumenting.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use lanescope_trace::{Gap, Location, Object, ObjectId, Parameter, Site, Source, Space};
@@ -39,6 +40,23 @@ pub struct Instrumented {
     pub control: Control,
     /// By site.
     pub(crate) site_nodes: Vec<SiteNode>,
+}
+
+impl Instrumented {
+    /// The last site of the access that has this probe, which for an update is the store.
+    pub fn access_of(&self, probe: Probe) -> Option<&Site> {
+        let found = Cell::new(None);
+        let is_it = |flow: &Flow| {
+            if let Flow::Access { probe: own, sites, .. } = flow
+                && *own == probe
+            {
+                found.set(sites.last().copied());
+            }
+            found.get().is_some()
+        };
+        self.functions.iter().find(|flow| flow.any(&is_it))?;
+        Some(&self.sites[found.get()?.index()])
+    }
 }
 
 /// The part of the syntax tree that a site was made for.

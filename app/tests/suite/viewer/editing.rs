@@ -155,3 +155,19 @@ fn the_whole_launch_takes_the_place_of_its_preview() {
     window.lacks("run 3");
     window.lacks("so far");
 }
+
+#[test]
+fn the_preview_of_a_cancelled_recording_is_taken_back() {
+    let launch =
+        "global = [262144]\nlocal = [64]\n[args]\nin = { len = 256 }\nout = { len = 262144 }";
+    let body = "for (int k = 0; k < 40; k++) out[i] += in[k];";
+    let scratch = Scratch::with_kernel(&kernel(body), launch);
+    let mut window = Window::live(&scratch.path("k.toml"));
+    // The second group never ends, and is not among the preview's.
+    scratch.write("k.cl", kernel(&format!("{body} while (i == 64 && !in[0]) out[i]++;")));
+    window.wait_while_busy_for("A few groups so far");
+    window.click("Cancel");
+    window.lacks("so far");
+    window.lacks("Run 2");
+    window.shows(&["Record again", "k on 262,144 items"]);
+}

@@ -124,6 +124,17 @@ impl Window {
         self.shows(&[text]);
     }
 
+    /// The same for text that goes again when the work ends.
+    #[track_caller]
+    fn wait_while_busy_for(&mut self, text: &str) {
+        let start = Instant::now();
+        while !self.has(text) && start.elapsed() < Duration::from_secs(300) {
+            self.harness.step();
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        self.shows(&[text]);
+    }
+
     #[track_caller]
     fn click(&mut self, label: &str) {
         self.harness.get_by_label(label).click();

@@ -27,6 +27,8 @@ pub enum LiveUpdate {
     Again(Opened),
     /// That run again, with all its groups. It replaces the preview.
     Whole(Arc<Launch>, Opened),
+    /// The preview of a recording that was stopped, or failed.
+    Withdrawn(Arc<Launch>),
     /// That run again, now verified. It replaces the launch that was given early.
     Verified(Arc<Launch>, Opened),
     /// That run again, now with the file's other variants.
@@ -71,6 +73,8 @@ pub struct LiveReload {
     /// Brings the running task's launch before it is verified, which `early` then holds.
     early_launches: Option<mpsc::Receiver<Launch>>,
     early: Option<Arc<Launch>>,
+    /// A preview whose recording gave way to another.
+    withdrawn: Option<Arc<Launch>>,
     variants: Vec<Option<String>>,
     has_shown: bool,
 }
@@ -92,6 +96,7 @@ impl LiveReload {
             task: None,
             early_launches: None,
             early: None,
+            withdrawn: None,
             variants: Vec::new(),
             has_shown: false,
         };
@@ -211,7 +216,7 @@ impl LiveReload {
         let (kernel, earlier) = (self.kernel.clone(), self.guess.clone());
         let (sender, receiver) = mpsc::channel();
         self.early_launches = (stage == Stage::Again).then_some(receiver);
-        self.early = None;
+        self.withdraw_preview();
         let repaint = ctx.clone();
         let task = BackgroundTask::start(ctx, move |progress| {
             let early = &mut |launch| {
@@ -241,6 +246,11 @@ impl LiveReload {
         self.task = Some((stage, task));
     }
 
+    fn withdraw_preview(&mut self) {
+        let preview = self.early.take().filter(|own| own.info.is_preview);
+        self.withdrawn = self.withdrawn.take().or(preview);
+    }
+
     fn opened(&self, launches: Vec<Arc<Launch>>) -> Opened {
         Opened {
             name: self.name(),
@@ -257,6 +267,13 @@ impl LiveReload {
     pub fn poll(&mut self, ctx: &Context, followed: Option<&Launch>) -> Option<LiveUpdate> {
         if self.watcher.as_mut().is_some_and(|watcher| watcher.was_saved(ctx)) {
             self.record_again(ctx, followed);
+        }
+        if self.task.is_none() {
+            self.withdraw_preview();
+        }
+        if let Some(preview) = self.withdrawn.take() {
+            ctx.request_repaint();
+            return Some(LiveUpdate::Withdrawn(preview));
         }
         let early = self
             .early_launches
@@ -281,6 +298,7 @@ impl LiveReload {
         }
         self.task = None;
         self.error = None;
+        ctx.request_repaint();
         failure.into_iter().for_each(|message| self.fail(message));
         self.watch_sources(&launches);
         let first = launches.first()?.clone();

@@ -243,6 +243,9 @@ impl Viewer {
                 let shown = self.next.as_ref().unwrap_or(&self.workspace);
                 self.next = Some(shown.without_run(&preview).with_newer_run(whole))
             }
+            Some(LiveUpdate::Withdrawn(preview)) => {
+                self.next = Some(self.next.as_ref().unwrap_or(&self.workspace).before_run(&preview))
+            }
             Some(LiveUpdate::Verified(early, verified)) => self
                 .next
                 .iter_mut()

@@ -17,8 +17,8 @@ use lanescope_trace::Launch;
 use crate::background::{ByAddress, CachedQuery};
 use crate::opened::Opened;
 use crate::state::{
-    AnalysedLaunch, FilterText, LaunchSlot, Program, Runs, Scope, SelectionHistory, SharedQueries,
-    UiState,
+    AnalysedLaunch, FilterText, LaunchSlot, Program, Run, Runs, Scope, SelectionHistory,
+    SharedQueries, UiState,
 };
 use crate::view_kit::Subject;
 use crate::view_list::View;
@@ -188,6 +188,21 @@ impl Workspace {
         rest.runs.all.retain(|run| !Arc::ptr_eq(run.launch(), launch));
         rest.slots.retain(|slot| !Arc::ptr_eq(slot.launch(), launch));
         rest
+    }
+
+    /// A workspace without this run, which shows the newest other run of its variant.
+    pub fn before_run(&self, launch: &Arc<Launch>) -> Self {
+        let rest = self.without_run(launch);
+        let newest = rest.runs.like(launch).pop().map(|own| &rest.runs.all[own]);
+        let is_a = |run: &&Run| {
+            rest.slots.first().is_some_and(|own| Arc::ptr_eq(own.launch(), run.launch()))
+        };
+        match newest.filter(|run| !is_a(run)) {
+            _ if rest.slots.len() == self.slots.len() => rest,
+            Some(run) => rest.with_newer_run(run.opened.clone()),
+            None if rest.slots.is_empty() => self.clone(),
+            None => rest.with_only(0),
+        }
     }
 
     /// Puts a launch in the place of one that has the same steps. The selection stays.

@@ -128,7 +128,7 @@ impl Clang {
 }
 
 /// A pipe that breaks has ended, and clang's status says why.
-pub(super) fn read_all(mut pipe: impl Read) -> Vec<u8> {
+fn read_all(mut pipe: impl Read) -> Vec<u8> {
     let mut bytes = Vec::new();
     let _ = pipe.read_to_end(&mut bytes);
     bytes

@@ -4,10 +4,13 @@
 //! only. Both list the same tokens, so they are read side by side.
 
 use std::path::Path;
+use std::process::Output;
+use std::sync::mpsc;
 
 use lanescope_trace::Location;
 
-use super::clang::text;
+use super::clang::{Clang, text};
+use super::oversize;
 use super::sources::Sources;
 use super::token_dump::{DumpedToken, TokenDump, unescape};
 use super::tokens::Token;
@@ -15,6 +18,27 @@ use crate::Error;
 
 /// A `#define` or `#undef` line, and the index of the token that follows it.
 pub type Definition = (usize, String);
+
+/// Runs clang for both, side by side. The tokens are in the second's standard error.
+pub fn expand(
+    clang: &Clang,
+    folder: &Path,
+    flags: &[&str],
+    input: &str,
+) -> Result<[Output; 2], Error> {
+    let (sender, verdicts) = mpsc::channel();
+    std::thread::scope(|scope| {
+        let dump = scope.spawn(move || {
+            let flags = [flags, &["-fsyntax-only", "-Xclang", "-dump-tokens"]].concat();
+            // It is slow enough to be worth stopping.
+            clang.run_with(folder, &flags, input, |_| verdicts.recv().unwrap_or(Ok(Vec::new())))
+        });
+        let expanded = clang.run(folder, &[flags, &["-E", "-dD"]].concat(), input);
+        let verdict = expanded.iter().try_for_each(|own| oversize::check(&text(&own.stdout)));
+        let _ = sender.send(verdict.map(|()| Vec::new()));
+        Ok([expanded?, dump.join().expect("running clang does not panic")?])
+    })
+}
 
 /// Reads `# 12 "file" flags`.
 pub fn line_marker(line: &str) -> Option<(u32, String)> {

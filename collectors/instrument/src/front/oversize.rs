@@ -13,29 +13,34 @@ pub fn check(expanded: &str) -> Result<(), Error> {
     }
     let code = expanded.lines().filter(|line| !line.trim_start().starts_with('#'));
     let tokens = Vec::from_iter(code.flat_map(lex));
-    let kernels = tokens.split(|&token| token == "__kernel" || token == "kernel").skip(1);
+    let kernels =
+        tokens.split(|&token| matches!(token, "__kernel" | "kernel" | "__global__")).skip(1);
     match kernels.filter_map(least_accesses).min() {
         Some(count) if count > MOST_PROBES => Err(too_many_probes()),
         _ => Ok(()),
     }
 }
 
-/// The subscripts of a kernel's own parameters, which cannot be in private memory. None for a prototype.
+/// The subscripts of a kernel's own parameters and local arrays, which are not in private memory. None for a prototype.
 fn least_accesses(kernel: &[&str]) -> Option<usize> {
     let open = kernel.iter().position(|&token| token == "{" || token == ";")?;
     let (head, rest) = Some(kernel.split_at(open)).filter(|(_, rest)| rest[0] == "{")?;
     let names = head.windows(2).filter(|pair| matches!(pair[1], "," | ")")).map(|pair| pair[0]);
-    let names: HashSet<_> = names.collect();
     let mut depth = 0;
     let length = rest.iter().position(|&token| {
         depth += i32::from(token == "{") - i32::from(token == "}");
         depth == 0
     })?;
+    let is_local =
+        |near: &&[&str]| matches!(near[0], "__local" | "local" | "__shared__") && near[3] == "[";
+    let arrays = rest[..length].windows(4).filter(is_local).map(|near| near[2]);
+    let names: HashSet<_> = names.chain(arrays).collect();
     let is_access = |near: &&[&str]| {
         let is_other = |token: &&str| matches!(*token, "&" | "." | "->" | "sizeof");
         near[3] == "[" && names.contains(near[2]) && !near[..2].iter().any(is_other)
     };
-    Some(rest[..length].windows(4).filter(is_access).count())
+    // An array's declaration looks like an access too.
+    Some(rest[..length].windows(4).filter(is_access).count().saturating_sub(names.len()))
 }
 
 #[cfg(test)]
@@ -51,6 +56,7 @@ mod tests {
             )
         };
         assert!(check(&kernel("n += in[0];")).is_err());
+        assert!(check(&kernel("n += own[0];").replace("{ int", "{ local int")).is_err());
         assert!(
             check(&format!("kernel void k(global int *, int);\n{}", kernel("in[n]++;"))).is_err()
         );

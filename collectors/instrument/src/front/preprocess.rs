@@ -1,18 +1,16 @@
 //! Macro expansion as the driver would do it, keeping where each token came from.
 
-use std::sync::mpsc;
-
 use lanescope_trace::Location;
 
 use super::annotations::{self, Annotations};
-use super::clang::{Clang, read_all, text};
+use super::clang::{Clang, text};
 use super::conditionals::{self, DriverMacros};
-use super::expansion::{clang_major, line_marker, read_tokens};
+use super::expansion::{clang_major, expand, line_marker, read_tokens};
 use super::lexer::token_length;
 use super::pragma_macros::PragmaMacros;
 use super::sources::Sources;
 use super::tokens::{Span, Tokens};
-use super::{oversize, vendor};
+use super::vendor;
 use crate::{Error, Lowering, Request};
 
 pub struct Preprocessed {
@@ -47,30 +45,12 @@ impl Preprocessed {
             macros.ask(clang, request, names, always_ask)
         };
         ask(&mut macros, &sources)?;
-        let run_with = |macros: &DriverMacros, action: &[&str], read: &mut dyn FnMut(_) -> _| {
-            let flags = flags(request, macros);
-            let flags: Vec<_> = flags.iter().map(String::as_str).chain(action.to_vec()).collect();
-            clang.run_with(request.folder, &flags, &(macros.directives() + &program), read)
-        };
-        let run = |macros: &DriverMacros, action: &[&str]| {
-            run_with(macros, action, &mut |stdout| Ok(read_all(stdout)))
-        };
+        let input = |macros: &DriverMacros| macros.directives() + &program;
         // Included files bring conditionals of their own, whose answers may include more files.
         let (expanded, dump) = loop {
-            let (expanded, dump) = std::thread::scope(|scope| {
-                let (sender, verdicts) = mpsc::channel();
-                let (macros, action) = (&macros, ["-fsyntax-only", "-Xclang", "-dump-tokens"]);
-                // The dump goes to the standard error, and is slow enough to be worth stopping.
-                let dump = scope.spawn(move || {
-                    run_with(macros, &action, &mut |_| verdicts.recv().unwrap_or(Ok(Vec::new())))
-                });
-                let expanded = run(macros, &["-E", "-dD"]);
-                let verdict =
-                    expanded.iter().try_for_each(|own| oversize::check(&text(&own.stdout)));
-                let _ = sender.send(verdict.map(|()| Vec::new()));
-                (expanded, dump.join().expect("running clang does not panic"))
-            });
-            let (expanded, dump) = (expanded?, dump?);
+            let flags = flags(request, &macros);
+            let flags = Vec::from_iter(flags.iter().map(String::as_str));
+            let [expanded, dump] = expand(clang, request.folder, &flags, &input(&macros))?;
             for (_, name) in text(&expanded.stdout).lines().filter_map(line_marker) {
                 sources.id(&name, request.folder);
             }
@@ -98,7 +78,10 @@ impl Preprocessed {
             1 => program.clone(),
             // Drivers differ in where they look for includes, and some reject paths with spaces.
             _ => {
-                let inlined = run(&macros, &["-E", "-frewrite-includes", "-fuse-line-directives"])?;
+                let flags = flags(request, &macros);
+                let action = ["-E", "-frewrite-includes", "-fuse-line-directives"];
+                let flags = Vec::from_iter(flags.iter().map(String::as_str).chain(action));
+                let inlined = clang.run(request.folder, &flags, &input(&macros))?;
                 as_written(&text(&inlined.stdout), &macros.directives(), &prelude, &quoted)
             }
         };

@@ -1,8 +1,8 @@
 //! Gathers the faults that a recording's checks found.
 
-use lanescope_instrument::Instrumented;
+use lanescope_instrument::{Instrumented, Probe};
 use lanescope_regroup::DifferingCopy;
-use lanescope_trace::{Fault, FaultKind, SiteId};
+use lanescope_trace::{Fault, FaultKind, Op, SiteId, Steps};
 
 use super::census::Census;
 
@@ -23,6 +23,19 @@ pub fn of_checks(program: &Instrumented, census: &Census, seconds: f64) -> Vec<F
         faults.push(fault);
     }
     faults
+}
+
+pub fn in_cut_groups(program: &Instrumented, census: &Census, steps: &Steps) -> Vec<Fault> {
+    let fault = |(&probe, &group): (&Probe, &u32)| {
+        steps.group(group).filter(|own| own.cut)?;
+        let site = program.access_of(probe)?;
+        let kind = FaultKind::OverrunInCutGroup { writes: site.access()?.op != Op::Load };
+        let mut fault = Fault::new(kind, site.at, site.length, site.text.clone());
+        fault.allowed.clone_from(&site.allowed);
+        (fault.group, fault.count) = (group, 1);
+        Some(fault)
+    };
+    census.first_faults.iter().filter_map(fault).collect()
 }
 
 pub fn of_copy(program: &Instrumented, site: SiteId, copy: &DifferingCopy) -> Fault {

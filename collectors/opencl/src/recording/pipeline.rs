@@ -117,7 +117,7 @@ impl Pipeline<'_> {
         let source =
             if job.fallback.is_some() { parsed.expanded() } else { parsed.plain().to_owned() };
         let mut program =
-            front.instrument(&target::first_guess(device), &spec.kernel, &Focus::default())?;
+            front.instrument(&target::first_guess(device, job), &spec.kernel, &Focus::default())?;
         if let Some(draft) = &mut draft {
             draft.add_arguments(&program.kernels[0])?;
             spec = read_file(job)?.resolve(job.variant.as_deref(), &job.sets)?;
@@ -136,13 +136,13 @@ impl Pipeline<'_> {
         front.round_inputs(&mut inputs);
         argument_facts::add(&mut info, &program.kernels[0], &inputs);
         spec.check_sets(front.sources(&program))?;
-        let mut target = target::for_device(device, &program, &inputs, &info)?;
+        let mut target = target::for_device(device, job, &program, &inputs, &info)?;
         target.records_values = job.values_of.is_some();
         target.loop_limit =
             job.timed_out_after.map(|_| LoopLimit::for_groups_of(info.geometry.items()));
         let instrument =
             |target: &Target, focus: &Focus| front.instrument(target, &spec.kernel, focus);
-        if target != target::first_guess(device) {
+        if target != target::first_guess(device, job) {
             tracing::debug!("instrumenting again, for this device: {target:?}");
             program = instrument(&target, &Focus::default())?;
         }

@@ -199,6 +199,9 @@ impl<'a> Recorder<'a> {
             .iter()
             .map(|(&site, copy)| faults::of_copy(program, site, copy));
         launch.info.faults.extend(copies);
+        if !launch.info.was_stopped() {
+            launch.info.faults.extend(faults::in_cut_groups(program, &census, &launch.steps));
+        }
         let unsafe_because = unsafe_reason(&launch.info).or(unsafe_because);
         let hidden =
             program.unrecorded.iter().filter(|(probe, _)| census.first_faults.contains_key(probe));

@@ -4,25 +4,27 @@ use lanescope_instrument::{Instrumented, Target};
 use lanescope_launch::inputs::Input;
 use lanescope_trace::{LaunchInfo, Space};
 
-use crate::Error;
 use crate::driver::device::Device;
 use crate::driver::installed::POCL;
+use crate::{Error, Job};
 
 /// A group of up to this many items never runs out of registers.
 const SMALL_GROUP: usize = 256;
 
-/// What follows from the device alone. It is most often all.
-pub fn first_guess(device: &Device) -> Target {
+/// What does not depend on the kernel. It is most often all.
+pub fn first_guess(device: &Device, job: &Job) -> Target {
     let mut target = Target::default();
     // PoCL is slow with barriers behind a condition, and on a CPU has no watchdog to fear.
     target.has_gate = device.is_gpu || !device.name.contains(POCL);
-    target.implies_events = !target.has_gate;
+    // A cut counts stored events, and one that was asked for should fall where it does on any device.
+    target.implies_events = !target.has_gate && job.group_limit == Job::DEFAULT_GROUP_LIMIT;
     target
 }
 
 /// `program` was instrumented for the [`first_guess`].
 pub fn for_device(
     device: &Device,
+    job: &Job,
     program: &Instrumented,
     inputs: &[Input],
     launch: &LaunchInfo,
@@ -50,7 +52,7 @@ pub fn for_device(
     let constants = objects.iter().filter(|object| object.space == Space::Constant).count();
     let geometry = launch.geometry;
 
-    let mut target = first_guess(device);
+    let mut target = first_guess(device, job);
     target.local_is_full = traced(Space::Local) > limits.local_bytes;
     // If even the plain kernel is past the limit, the driver does not enforce it.
     let constant_bytes = Target::own_bytes(&objects, Space::Constant)..traced(Space::Constant);

@@ -1,9 +1,10 @@
-//! The overruns that steps do not show: of private variables, of a struct's members, and reads outside images.
+//! The overruns that steps do not show: of private variables, of a struct's members, reads outside images, and those after a cut.
 
 use lanescope_trace::{FaultKind, Launch, Variable};
 
 use crate::findings::facts::{Facts, Wording};
 use crate::findings::faults::{self, Occasion};
+use crate::findings::ids::Id;
 use crate::findings::launch_search::Found;
 use crate::words::counted;
 
@@ -50,6 +51,38 @@ pub fn outside_members(launch: &Launch) -> Vec<Found> {
             },
         ))
     })
+}
+
+#[derive(Debug)]
+struct OverrunAfterCut {
+    group: Id,
+    text: String,
+    writes: bool,
+}
+
+pub fn in_cut_groups(launch: &Launch) -> Vec<Found> {
+    faults::found(launch, |fault, Occasion { text, .. }| {
+        let FaultKind::OverrunInCutGroup { writes } = fault.kind else { return None };
+        let group = Id::of_group(launch, fault.group);
+        Some(("cut".to_owned(), OverrunAfterCut { group, text, writes }))
+    })
+}
+
+impl Facts for OverrunAfterCut {
+    fn wording(&self) -> Wording {
+        let Self { group, text, writes } = self;
+        let verb = if *writes { "writes" } else { "reads" };
+        Wording {
+            cause: format!(
+                "An item of group {group} {verb} `{text}` out of bounds, after the group's recording was cut."
+            ),
+            cost: "At least 1 access out of bounds.".to_owned(),
+            advice: Some(
+                "Raise `--group-limit`, or make the launch smaller, to see the item and the index."
+                    .to_owned(),
+            ),
+        }
+    }
 }
 
 impl Facts for Overrun {

@@ -3,6 +3,8 @@
 mod checked;
 mod recorded;
 
+use lanescope_trace::Location;
+
 use crate::findings::launch_search::{Found, TraceSearch};
 use crate::findings::manual::{Example, ManualEntry};
 use crate::findings::rule::{Check, Finder, Rule};
@@ -33,10 +35,12 @@ fn find(search: &TraceSearch) -> Vec<Found> {
     let mut all = recorded::find(search);
     all.extend(checked::outside_variables(launch));
     let places = Vec::from_iter(all.iter().map(|found| found.place(launch).0));
+    let members = checked::outside_members(launch).into_iter();
+    all.extend(members.filter(|found| !places.contains(&found.place(launch).0)));
+    let is_new =
+        |at: Location| !places.iter().any(|own| (own.file, own.line) == (at.file, at.line));
     all.extend(
-        checked::outside_members(launch)
-            .into_iter()
-            .filter(|found| !places.contains(&found.place(launch).0)),
+        checked::in_cut_groups(launch).into_iter().filter(|own| is_new(own.place(launch).0)),
     );
     all
 }
