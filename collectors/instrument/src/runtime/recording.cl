@@ -168,7 +168,7 @@ __ls_INLINE void __ls_begin(__ls_self self) {
     self->limit = slot == __ls_UNRECORDED ? 0 : min(self->plan[2], (ulong)UINT_MAX - 1);
     self->group = __ls_row(self, 4);
     self->key = __ls_key();
-    self->stop = self->chunk - 1;
+    self->stop = __ls_ON_CPU ? min(self->chunk - 1, self->limit) : self->chunk - 1;
     self->start = (1 + slot * items + __ls_lane()) * self->chunk;
 }
 
@@ -179,22 +179,41 @@ __ls_RARE uint __ls_next_chunk(__global ulong *link, __global uint *control, uin
     return start;
 }
 
+#if __ls_ON_CPU
+/* Here `stop` is never past the limit, so most events cost one test. */
+__ls_HOOK void __ls_emit(__ls_self self, uint probe, ulong value) {
+    uint count = self->count;
+    if (__ls_PREDICATED && self->wait) return;
+    if (__builtin_expect(count >= self->stop, 0)) {
+        if (count >= self->limit) {
+            self->count = count + (count != UINT_MAX);
+            return;
+        }
+        __global ulong *link = self->events + (self->start + count);
+        self->start = __ls_next_chunk(link, self->control, self->chunk, self->chunks) - count;
+        self->stop = count + min(self->chunk - 1, self->limit - count);
+    }
+    self->count = count + 1;
+    __global ulong *event = self->events + (self->start + count);
+#ifdef __ls_IMPLIED
+    /* The items take turns, so the processor does not see where each will write. */
+    __builtin_prefetch(event + 24, 1);
+#endif
+    *event = value << __ls_VALUE_SHIFT | probe;
+}
+#else
 __ls_HOOK void __ls_emit(__ls_self self, uint probe, ulong value) {
     uint count = self->count;
     int counts = !(__ls_PREDICATED && self->wait), records = counts & (count < self->limit);
     self->count = count + (counts & (count != UINT_MAX));
-    if (__ls_ON_CPU && !records) return;
     if (records & (count == self->stop)) {
         __global ulong *link = self->events + (self->start + count);
         self->start = __ls_next_chunk(link, self->control, self->chunk, self->chunks) - count;
         self->stop = count + self->chunk - 1;
     }
-#ifdef __ls_IMPLIED
-    /* The items take turns, so a CPU does not see where each will write. */
-    __builtin_prefetch(self->events + (self->start + count) + 24, 1);
-#endif
     if (records) self->events[self->start + count] = value << __ls_VALUE_SHIFT | probe;
 }
+#endif
 
 #ifdef __ls_IMPLIED
 __constant char __ls_implied[] = {__ls_IMPLIED};
