@@ -21,7 +21,7 @@ pub fn read(file: &File) -> io::Result<Bytes> {
         }
         // Unlike a vector, a mapping is aligned for Arrow.
         let mut memory = MmapMut::map_anon(before.len() as usize)?;
-        // Fewer page faults halve the time. Not every system has such pages.
+        // It spares page faults. Not every system has such pages.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
         source.read_exact(&mut memory).map(|()| Bytes::from_owner(memory))

@@ -97,7 +97,7 @@ impl Clang {
         }
         let mut command = self.command(folder, &flags, input)?;
         let start = Instant::now();
-        // Clang writes each word of it apart, which takes a pipe three times as long.
+        // Clang writes each word of it apart, and a pipe would wake its reader for each.
         let mut log = as_file("")?;
         let stderr = log.try_clone().map_err(temporary)?;
         let child = command.stdout(Stdio::piped()).stderr(stderr).spawn();

@@ -181,7 +181,7 @@ impl Device {
     ) -> Result<R, Error> {
         let mut mapped: cl_mem = null_mut();
         // SAFETY: the driver checks the range, and maps it aligned for any OpenCL type. It stays
-        // mapped while `read` runs, and no kernel is running.
+        // mapped while `read` runs, and no running kernel uses it.
         unsafe {
             let bytes = count * size_of::<T>();
             self.queue
