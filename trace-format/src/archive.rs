@@ -6,6 +6,7 @@ use std::path::Path;
 
 use arrow::buffer::Buffer;
 use bytes::Bytes;
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -176,6 +177,20 @@ fn timeline_member(table: &str) -> String {
     format!("timeline/{table}.arrow")
 }
 
+fn checksum(bytes: &[u8]) -> u32 {
+    let part = |bytes| {
+        let mut hasher = crc32fast::Hasher::new();
+        hasher.update(bytes);
+        hasher
+    };
+    let parts = bytes.par_chunks(1 << 20).map(part);
+    let whole = parts.reduce(crc32fast::Hasher::new, |mut first, second| {
+        first.combine(&second);
+        first
+    });
+    whole.finalize()
+}
+
 struct Members {
     zip: ZipArchive<Cursor<Bytes>>,
     bytes: Buffer,
@@ -200,10 +215,7 @@ impl Members {
         self.unread =
             self.unread.checked_sub(length).ok_or(Damage("its members overlap".into()))?;
         let contents = self.bytes.slice_with_length(start as usize, length as usize);
-        ensure(
-            crc32fast::hash(&contents) == member.crc32(),
-            &format!("{name} fails its checksum"),
-        )?;
+        ensure(checksum(&contents) == member.crc32(), &format!("{name} fails its checksum"))?;
         Ok(contents)
     }
 

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use crate::steps::Lists;
 use crate::{Group, Recorder, Snapshot, Steps};
 
-const MOST_HELD: usize = 32 << 20;
+const MOST_HELD: usize = 128 << 20;
 
 pub struct Journal {
     /// The steps that are still in memory. Only these share their patterns.

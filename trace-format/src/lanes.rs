@@ -21,6 +21,11 @@ impl Lanes {
         &self.0
     }
 
+    #[doc(hidden)]
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.0
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.iter().all(|&word| word == 0)
     }

@@ -1,7 +1,7 @@
 //! A file's bytes, safe from whatever later happens to the file.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 
 use bytes::Bytes;
 use memmap2::{Mmap, MmapMut};
@@ -24,7 +24,7 @@ pub fn read(file: &File) -> io::Result<Bytes> {
         // It spares page faults. Not every system has such pages.
         #[cfg(target_os = "linux")]
         let _ = memory.advise(memmap2::Advice::HugePage);
-        source.read_exact(&mut memory).map(|()| Bytes::from_owner(memory))
+        read_into(source, &mut memory).map(|()| Bytes::from_owner(memory))
     };
     let bytes = copy(file);
     let after = file.metadata()?;
@@ -32,4 +32,20 @@ pub fn read(file: &File) -> io::Result<Bytes> {
         true => bytes,
         false => Err(io::Error::other("it changed while it was being read")),
     }
+}
+
+#[cfg(unix)]
+fn read_into(file: &File, memory: &mut [u8]) -> io::Result<()> {
+    use std::os::unix::fs::FileExt;
+
+    use rayon::prelude::*;
+
+    const PART: usize = 2 << 20;
+    let parts = memory.par_chunks_mut(PART).enumerate();
+    parts.try_for_each(|(index, part)| file.read_exact_at(part, (index * PART) as u64))
+}
+
+#[cfg(not(unix))]
+fn read_into(mut file: &File, memory: &mut [u8]) -> io::Result<()> {
+    io::Read::read_exact(&mut file, memory)
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
 use crate::steps::Lists;
-use crate::{Group, Lanes, PatternId, SiteId, Snapshot, Step, Steps};
+use crate::{Group, Lanes, PatternId, SiteId, Snapshot, Step, Steps, lanes_in};
 
 #[derive(Default)]
 pub struct Recorder {
@@ -16,9 +16,19 @@ pub struct Recorder {
     lanes: GrowingLists<u64>,
     near: GrowingLists<i32>,
     far: GrowingLists<i64>,
+    /// For a test on which the lanes differ, those that fail. Its `near` is made only by [`Self::append`], for a new one.
+    failing: GrowingLists<u64>,
     hashes: Vec<u64>,
     by_hash: HashMap<u64, PatternId>,
     scratch: Vec<i32>,
+}
+
+#[derive(Clone, Copy, Default, Hash, PartialEq)]
+struct Pattern<'a> {
+    lanes: &'a [u64],
+    failing: &'a [u64],
+    near: &'a [i32],
+    far: &'a [i64],
 }
 
 impl Recorder {
@@ -42,9 +52,23 @@ impl Recorder {
         if differs == 0 || too_wide != 0 {
             near.clear();
         }
-        let hash = FixedState::default().hash_one((lanes.words(), &near, &far));
-        let pattern = self.intern(hash, lanes.words(), &near, &far);
+        let pattern = Pattern { lanes: lanes.words(), failing: &[], near: &near, far: &far };
+        self.push_pattern(site, phase, base, pattern);
         self.scratch = near;
+    }
+
+    /// As [`Self::push`], with the value 0 for those of the lanes that are `failing`, and 1 for the others.
+    #[doc(hidden)]
+    pub fn push_test(&mut self, site: SiteId, phase: u16, lanes: &Lanes, failing: &Lanes) {
+        let is_uniform = failing.is_empty() || failing == lanes;
+        let base = lanes.iter().next().is_some_and(|first| !failing.contains(first)).into();
+        let failing = if is_uniform { &[] } else { failing.words() };
+        let pattern = Pattern { lanes: lanes.words(), failing, ..Pattern::default() };
+        self.push_pattern(site, phase, base, pattern);
+    }
+
+    fn push_pattern(&mut self, site: SiteId, phase: u16, base: i64, pattern: Pattern) {
+        let pattern = self.intern(FixedState::default().hash_one(pattern), pattern);
         self.steps.push(Step { site, pattern, base, phase });
     }
 
@@ -83,7 +107,12 @@ impl Recorder {
         let shift = self.steps.len();
         let patterns: Vec<_> = (later.hashes.iter().enumerate())
             .map(|(row, &hash)| {
-                self.intern(hash, later.lanes.get(row), later.near.get(row), later.far.get(row))
+                let (pattern, known) = (later.pattern(row), self.hashes.len());
+                let id = self.intern(hash, pattern);
+                if self.hashes.len() > known && !pattern.failing.is_empty() {
+                    self.near.extend_last(pattern.differences_of_test());
+                }
+                id
             })
             .collect();
         let renumber = |step: &Step| Step { pattern: patterns[step.pattern.0 as usize], ..*step };
@@ -99,11 +128,13 @@ impl Recorder {
     /// Roughly how much memory it takes.
     pub(crate) fn bytes(&self) -> usize {
         let lists = size_of_val(&*self.lanes.values)
+            + size_of_val(&*self.failing.values)
             + size_of_val(&*self.near.values)
             + size_of_val(&*self.far.values);
-        size_of_val(&*self.steps) + 48 * self.hashes.len() + lists
+        size_of_val(&*self.steps) + 56 * self.hashes.len() + lists
     }
 
+    /// For one that was filled by [`Self::append`].
     pub(crate) fn finish(self) -> Steps {
         Steps {
             groups: self.groups,
@@ -118,20 +149,33 @@ impl Recorder {
         }
     }
 
-    fn intern(&mut self, hash: u64, lanes: &[u64], near: &[i32], far: &[i64]) -> PatternId {
+    fn pattern(&self, row: usize) -> Pattern<'_> {
+        let failing = self.failing.get(row);
+        let near = if failing.is_empty() { self.near.get(row) } else { &[] };
+        Pattern { lanes: self.lanes.get(row), failing, near, far: self.far.get(row) }
+    }
+
+    fn intern(&mut self, hash: u64, pattern: Pattern) -> PatternId {
         let fresh = PatternId(self.hashes.len() as u32);
         let known = *self.by_hash.entry(hash).or_insert(fresh);
-        let row = known.0 as usize;
-        if known != fresh
-            && (self.lanes.get(row), self.near.get(row), self.far.get(row)) == (lanes, near, far)
-        {
+        if known != fresh && self.pattern(known.0 as usize) == pattern {
             return known;
         }
         self.hashes.push(hash);
-        self.lanes.push(lanes);
-        self.near.push(near);
-        self.far.push(far);
+        self.lanes.push(pattern.lanes);
+        self.failing.push(pattern.failing);
+        self.near.push(pattern.near);
+        self.far.push(pattern.far);
         fresh
+    }
+}
+
+impl Pattern<'_> {
+    /// Each lane's outcome less the first one's.
+    fn differences_of_test(&self) -> impl Iterator<Item = i32> {
+        let fails = |lane: usize| (self.failing[lane / 64] >> (lane % 64) & 1) as i32;
+        let first = lanes_in(self.lanes).next().map_or(0, fails);
+        lanes_in(self.lanes).map(move |lane| first - fails(lane))
     }
 }
 
@@ -153,6 +197,12 @@ impl<T: arrow::datatypes::ArrowNativeType> GrowingLists<T> {
 
     fn push(&mut self, list: &[T]) {
         self.values.extend_from_slice(list);
+        self.offsets.push(self.values.len() as i64);
+    }
+
+    fn extend_last(&mut self, more: impl Iterator<Item = T>) {
+        self.values.extend(more);
+        self.offsets.pop();
         self.offsets.push(self.values.len() as i64);
     }
 

@@ -163,6 +163,14 @@ impl Steps {
         Values::new(self.lanes.get(row), step.base, self.near.get(row), self.far.get(row))
     }
 
+    /// Each lane's value less the step's base, in order. A uniform step has none.
+    #[doc(hidden)]
+    #[inline]
+    pub fn differences(&self, step: Step) -> impl Iterator<Item = i64> + '_ {
+        let row = step.pattern.0 as usize;
+        self.near.get(row).iter().map(|&own| own.into()).chain(self.far.get(row).iter().copied())
+    }
+
     pub(crate) fn validate(
         &self,
         geometry: &Geometry,

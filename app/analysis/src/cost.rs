@@ -9,6 +9,7 @@ use lanescope_trace::{
 
 use crate::Model;
 use crate::banks::{Schedule, simple_passes};
+use crate::warps::for_each_warp;
 
 /// Sums over requests. Which fields apply depends on the site.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -72,20 +73,10 @@ pub fn for_each_request(
     step: Step,
     mut visit: impl FnMut(usize, &[(usize, i64)]),
 ) {
-    let mut lanes = vec![(0, 0); model.warp];
-    let (mut warp, mut first, mut count) = (0, 0, 0);
-    launch.steps.values(step).for_each(|(item, value)| {
-        if item - first >= lanes.len() {
-            if count > 0 {
-                visit(warp, &lanes[..count]);
-            }
-            warp = item / lanes.len();
-            (first, count) = (warp * lanes.len(), 0);
-        }
-        lanes[count] = (item - first, value);
-        count += 1;
+    let mut lanes = Vec::with_capacity(model.warp);
+    for_each_warp(launch, model, step, &mut Vec::new(), |warp| {
+        visit(warp.index, warp.with_lanes(&mut lanes))
     });
-    visit(warp, &lanes[..count]);
 }
 
 /// The active lanes of one warp, with their values.
@@ -101,6 +92,7 @@ pub struct Coster<'a> {
     known: HashMap<(SiteId, PatternId, i64), StepCost>,
     patterns: NewPatterns,
     latest: Option<StepCost>,
+    scratch: Scratch,
 }
 
 impl<'a> Coster<'a> {
@@ -114,6 +106,7 @@ impl<'a> Coster<'a> {
             known: HashMap::default(),
             patterns: NewPatterns::default(),
             latest: None,
+            scratch: Scratch::default(),
         }
     }
 
@@ -136,38 +129,58 @@ impl<'a> Coster<'a> {
         let model = self.model;
         let kind = launch.site(step.site).kind;
         if self.patterns.is_new(step) {
-            return self.latest.insert(step_cost(launch, model, kind, step));
+            return self.latest.insert(step_cost(launch, model, kind, step, &mut self.scratch));
         } else if self.known.len() >= Self::CAPACITY {
             self.known.clear();
         }
         let key = self.key(step);
-        self.known.entry(key).or_insert_with(|| step_cost(launch, model, kind, step))
+        self.known
+            .entry(key)
+            .or_insert_with(|| step_cost(launch, model, kind, step, &mut self.scratch))
     }
 }
 
-fn step_cost(launch: &Launch, model: &Model, kind: SiteKind, step: Step) -> StepCost {
+/// Room that is used again, to avoid allocating.
+#[derive(Default)]
+struct Scratch {
+    values: Vec<i64>,
+    lanes: Vec<(usize, i64)>,
+    sectors: Vec<i64>,
+    seen: SeenSectors,
+}
+
+fn step_cost(
+    launch: &Launch,
+    model: &Model,
+    kind: SiteKind,
+    step: Step,
+    scratch: &mut Scratch,
+) -> StepCost {
     let mut warps = vec![Cost::default(); model.warps(launch.info.geometry.items())];
-    let mut scratch = Vec::new();
-    for_each_request(launch, model, step, |warp, lanes| {
-        let mut cost = Cost { requests: 1, lanes: lanes.len() as u64, ..Cost::default() };
+    let Scratch { values, lanes, sectors, seen } = scratch;
+    for_each_warp(launch, model, step, values, |warp| {
+        let values = warp.values;
+        let mut cost = Cost { requests: 1, lanes: values.len() as u64, ..Cost::default() };
         match kind {
-            SiteKind::Access(access) if is_scattered(model, access, lanes) => {
-                let ideal = (cost.lanes * u64::from(access.bytes())).div_ceil(model.sector as u64);
-                (cost.work, cost.excess) = (cost.lanes, cost.lanes - ideal);
+            SiteKind::Access(access) if seen.is_scattered(model, access, values) => {
+                let bytes = cost.lanes * u64::from(access.bytes());
+                (cost.work, cost.excess) =
+                    (cost.lanes, cost.lanes - bytes.div_ceil(model.sector as u64));
             }
             SiteKind::Access(access) => {
-                (cost.work, cost.excess) = access_cost(model, access, lanes, &mut scratch)
+                (cost.work, cost.excess) =
+                    access_cost(model, access, warp.with_lanes(lanes), sectors)
             }
             SiteKind::Branch(_) => {
-                cost.work = lanes.iter().any(|&(_, outcome)| outcome != lanes[0].1).into();
+                cost.work = values.iter().any(|&outcome| outcome != values[0]).into();
                 cost.excess = cost.work;
             }
             _ => {}
         }
         if matches!(kind, SiteKind::Branch(_) | SiteKind::Assert) {
-            cost.taken = lanes.iter().filter(|&&(_, outcome)| outcome != 0).count() as u64;
+            cost.taken = values.iter().filter(|&&outcome| outcome != 0).count() as u64;
         }
-        warps[warp] = cost;
+        warps[warp.index] = cost;
     });
     if matches!(kind, SiteKind::Branch(_)) && !launch.steps.is_uniform(step) {
         // Even with the items sorted by outcome, some warps would straddle two.
@@ -195,18 +208,35 @@ fn step_cost(launch: &Launch, model: &Model, kind: SiteKind, step: Step) -> Step
     StepCost { total, worst: worst.unwrap_or(0), warps }
 }
 
-/// A quick test that each lane of a global access has one sector, and no other lane has that. It may miss some that do.
-fn is_scattered(model: &Model, access: Access, lanes: &[(usize, i64)]) -> bool {
-    let shift = model.sector.trailing_zeros();
-    let mut seen = [0u64; 128];
-    access.space == Space::Global
-        && lanes.iter().all(|&(_, address)| {
+/// By a sector's hash, the last request that had it.
+#[derive(Default)]
+struct SeenSectors {
+    requests: Vec<u8>,
+    request: u8,
+}
+
+impl SeenSectors {
+    const HASH_BITS: u32 = 14;
+
+    /// A quick test that each lane of a global access has one sector, and no other lane has that. It may miss some that do.
+    fn is_scattered(&mut self, model: &Model, access: Access, addresses: &[i64]) -> bool {
+        if access.space != Space::Global {
+            return false;
+        } else if self.request == 0 {
+            self.requests = vec![0; 1 << Self::HASH_BITS];
+            self.request = u8::MAX;
+        }
+        let request = self.request;
+        self.request -= 1;
+        let shift = model.sector.trailing_zeros();
+        addresses.iter().all(|&address| {
             let sector = address >> shift;
-            let hash = (sector as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 51;
-            let (word, bit) = (&mut seen[hash as usize / 64], 1 << (hash % 64));
-            std::mem::replace(word, *word | bit) & bit == 0
+            let hash =
+                (sector as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - Self::HASH_BITS);
+            std::mem::replace(&mut self.requests[hash as usize], request) != request
                 && address.wrapping_add(i64::from(access.span) - 1) >> shift == sector
         })
+    }
 }
 
 /// The bytes that a request asks for. Those that several lanes share count once.

@@ -57,8 +57,7 @@ impl<'a> Footprints<'a> {
         for step in (0..launch.steps.len()).map(|index| launch.steps.get(index)) {
             let Some(access) = launch.site(step.site).access() else { continue };
             let extent = *this.extents[step.pattern.0 as usize].get_or_insert_with(|| {
-                let deltas =
-                    launch.steps.values(step).map(|(_, value)| value.wrapping_sub(step.base));
+                let deltas = launch.steps.differences(step);
                 deltas.fold(Extent { min: 0, max: 0, bits: 0 }, |e, delta| Extent {
                     min: e.min.min(delta),
                     max: e.max.max(delta),

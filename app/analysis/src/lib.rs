@@ -36,6 +36,7 @@ mod testing;
 mod values;
 mod verdict;
 pub mod views;
+mod warps;
 mod witness;
 pub mod words;
 

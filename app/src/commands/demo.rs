@@ -24,7 +24,7 @@ pub fn run(demo: &Demo) -> Result<()> {
     let launch_file = example.unpack(&folder)?;
     let variants = LaunchFile::read(&launch_file)?.select(&[])?;
     let (launches, failures) =
-        record_variants(Recorder::new()?, Job::new(launch_file.clone()), variants)?;
+        record_variants(&Recorder::new()?, Job::new(launch_file.clone()), variants)?;
     let path = launch_file.with_extension("lanes");
     if !launches.is_empty() {
         Trace::new(launches).write(&path)?;

@@ -41,7 +41,8 @@ pub fn run(run: &Run) -> Result<()> {
     job.sample_only = run.sample_only;
 
     let count = variants.len();
-    let (launches, failures) = record_variants(recorder, job, variants)?;
+    let (launches, failures) = record_variants(&recorder, job, variants)?;
+    let ending = std::thread::spawn(|| drop(recorder));
     let is_whole = launches.len() == count;
     if !launches.is_empty() {
         defer_interrupts(|| Trace::new(launches).write(&output))?;
@@ -51,6 +52,7 @@ pub fn run(run: &Run) -> Result<()> {
             if is_whole { "" } else { ", without what failed" }
         ));
     }
+    let _ = ending.join();
     ensure!(failures.is_empty(), "{}", failures.join("\nerror: "));
     if run.open { open_trace(&output) } else { Ok(()) }
 }
@@ -58,7 +60,7 @@ pub fn run(run: &Run) -> Result<()> {
 /// Returns the launches, and a message for each variant that failed. After a fault, a crash or an
 /// endless loop the other variants still run. A mistake in the user's files is an error at once.
 pub fn record_variants(
-    recorder: Recorder,
+    recorder: &Recorder,
     mut job: Job,
     variants: Vec<Option<String>>,
 ) -> Result<(Vec<Launch>, Vec<String>)> {

@@ -212,6 +212,13 @@ impl Control {
             .collect()
     }
 
+    /// The share of its events that the row's first group stored, or would have. The others were implied.
+    #[doc(hidden)]
+    pub fn stored_share(&self, words: &[u32]) -> f64 {
+        let events = self.reports(words).next().map_or(0, |report| report.events);
+        1.0 - f64::from(words[self.groups() + 7]) / events.max(1) as f64
+    }
+
     pub fn reports<'a>(&self, words: &'a [u32]) -> impl Iterator<Item = GroupReport> + 'a {
         words[self.groups()..].chunks_exact(Self::GROUP_WORDS).map(|record| GroupReport {
             events: u64::from(record[0]) | u64::from(record[1]) << 32,

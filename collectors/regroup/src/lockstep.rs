@@ -30,8 +30,6 @@ pub struct Lockstep<'a> {
     /// The values of the last events that were taken, one for each active lane. A single one
     /// may stand for all.
     pub values: Vec<i64>,
-    /// Room for a bitmap of the lanes that stored an outcome.
-    stored: Vec<u64>,
 }
 
 impl<'a> Lockstep<'a> {
@@ -42,7 +40,6 @@ impl<'a> Lockstep<'a> {
             max_items,
             active: Lanes::none(max_items),
             values: Vec::with_capacity(max_items),
-            stored: Vec::new(),
         }
     }
 
@@ -95,40 +92,27 @@ impl<'a> Lockstep<'a> {
         Ok(())
     }
 
-    /// As [`Self::take`], for a test that stores no event if its outcome is `implied`.
-    pub fn take_outcomes(&mut self, probe: Probe, implied: i64) -> Result<(), Stop> {
-        self.stored.clear();
-        for (index, &word) in self.active.words().iter().enumerate() {
+    /// For a test that stores no event if its outcome is `implied`: takes the events that there are, and returns the
+    /// lanes that fail.
+    pub fn take_failing(&mut self, probe: Probe, implied: i64) -> Result<Lanes, Stop> {
+        let mut failing = self.active.clone();
+        for (index, word) in failing.words_mut().iter_mut().enumerate() {
             let cursors = self.cursors.get_mut(index * 64..).unwrap_or_default();
-            let mut found = find(self.events, cursors, word, probe);
-            if found.is_none() {
-                for item in lanes_in(&[word]) {
+            let mut stored = find(self.events, cursors, *word, probe);
+            if stored.is_none() {
+                for item in lanes_in(&[*word]) {
                     let own = peek(self.events, &mut cursors[item]).map(|own| Probe(own as u16));
                     if own.is_none_or(|own| own == CUT) {
                         return Err(Stop::new(own, index * 64 + item));
                     }
-                    *found.get_or_insert(0) |= u64::from(own == Some(probe)) << item;
+                    *stored.get_or_insert(0) |= u64::from(own == Some(probe)) << item;
                 }
             }
-            let found = found.unwrap_or(0);
-            lanes_in(&[found]).for_each(|item| cursors[item] += 1);
-            self.stored.push(found);
+            let stored = stored.unwrap_or(0);
+            lanes_in(&[stored]).for_each(|item| cursors[item] += 1);
+            *word = if implied == 0 { *word & !stored } else { stored };
         }
-        self.values.clear();
-        if self.stored.iter().all(|&word| word == 0) {
-            self.values.extend((!self.active.is_empty()).then_some(implied));
-        } else if self.stored == self.active.words() {
-            self.values.push(1 - implied);
-        } else {
-            for (&word, &stored) in self.active.words().iter().zip(&self.stored) {
-                let outcome = |item: usize| implied ^ (stored >> item & 1) as i64;
-                match word {
-                    u64::MAX => self.values.extend((0..64).map(outcome)),
-                    _ => self.values.extend(lanes_in(&[word]).map(outcome)),
-                }
-            }
-        }
-        Ok(())
+        Ok(failing)
     }
 
     /// As [`Self::take`]. A `wide` value has 64 bits, and comes as two events, low half first.

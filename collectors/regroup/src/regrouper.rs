@@ -101,7 +101,10 @@ impl<'a> Regrouper<'a> {
                 self.resume(*exit);
             }
             Flow::Switch { test, arms, body, exit } => {
-                self.take_outcomes(*test)?;
+                self.lanes.take(test.probe)?;
+                if let Some(site) = test.site.filter(|_| !self.lanes.values.is_empty()) {
+                    self.writer.step(&self.lanes, site, Some(Categories::BRANCHES));
+                }
                 for (lane, &arm) in self.lanes.active.iter().zip(&self.lanes.values) {
                     self.waiting[arms.get(arm as usize).unwrap_or(exit).0].insert(lane);
                 }
@@ -168,22 +171,16 @@ impl<'a> Regrouper<'a> {
         self.lanes.active.absorb(&mut self.waiting[label.0]);
     }
 
-    /// Takes the outcome of a branch from each active lane, and writes that as a step.
-    fn take_outcomes(&mut self, test: Test) -> Walk {
-        match self.program.implied.get(&test.probe) {
-            Some(&outcome) => self.lanes.take_outcomes(test.probe, outcome)?,
-            None => self.lanes.take(test.probe)?,
-        }
-        if let Some(site) = test.site.filter(|_| !self.lanes.values.is_empty()) {
-            self.writer.step(&self.lanes, site, Some(Categories::BRANCHES));
-        }
-        Ok(())
-    }
-
     /// Deactivates the lanes that fail the test, and returns them.
     fn test(&mut self, test: Test) -> Result<Lanes, Stop> {
-        self.take_outcomes(test)?;
-        let failing = self.lanes.zeros();
+        let failing = match self.program.implied.get(&test.probe) {
+            _ if self.lanes.active.is_empty() => return Ok(self.lanes.active.clone()),
+            Some(&outcome) => self.lanes.take_failing(test.probe, outcome)?,
+            None => self.lanes.take(test.probe).map(|()| self.lanes.zeros())?,
+        };
+        if let Some(site) = test.site {
+            self.writer.test(&self.lanes.active, site, &failing);
+        }
         self.lanes.active.remove_all(&failing);
         Ok(failing)
     }

@@ -92,6 +92,28 @@ impl<'a> StepWriter<'a> {
         self.step_in_space(lanes, site, category, None);
     }
 
+    /// Writes the outcomes of an `if` or of a loop's condition.
+    pub fn test(&mut self, active: &Lanes, site: SiteId, failing: &Lanes) {
+        let Scope { record, selected, phase } = &self.scope;
+        if !record.meets(Categories::BRANCHES) {
+            return;
+        }
+        let Some(selected) = selected else {
+            return self.out.steps.push_test(site, *phase, active, failing);
+        };
+        let [kept, failing] = [active, failing].map(|lanes| {
+            let mut kept = lanes.clone();
+            kept.words_mut()
+                .iter_mut()
+                .zip(selected.words())
+                .for_each(|(own, other)| *own &= other);
+            kept
+        });
+        if !kept.is_empty() {
+            self.out.steps.push_test(site, *phase, &kept, &failing);
+        }
+    }
+
     /// As [`Self::step`], but with a `space`, only for the lanes whose address lies in it.
     /// Returns false if no lane was left.
     fn step_in_space(

@@ -5,6 +5,7 @@ __ls_INLINE void __ls_finish(__ls_self self) {
     uint events = self->count, all = events;
 #ifdef __ls_IMPLIED
     all = add_sat(all, self->implied);
+    if (get_group_id(0) == 0) atomic_add(report + __ls_UNSTORED, self->implied);
 #endif
     uint before = atomic_add(report, all);
     if (before + all < all) atomic_inc(report + 1);

@@ -37,6 +37,7 @@
 #define __ls_OVERRAN 2
 #define __ls_FAILED 3
 #define __ls_BALLOT 6
+#define __ls_UNSTORED 7
 
 /* The size of an argument, which the plan has. Reading it at each use spares two registers. */
 #define __ls_PLANNED ULONG_MAX

@@ -57,7 +57,14 @@ pub fn fill(
             if numbers.is_empty() {
                 return Err(init.error("the list is empty"));
             }
-            store_all(scalars, stride, bytes, |index, _| numbers[index % numbers.len()]);
+            // After so many bytes, both the list and an element start again.
+            let period = stride * numbers.len() * 1024;
+            let is_whole = bytes.len().is_multiple_of(stride);
+            let (first, rest) =
+                bytes.split_at_mut(if is_whole { period.min(bytes.len()) } else { bytes.len() });
+            store_all(scalars, stride, first, |index, _| numbers[index % numbers.len()]);
+            rest.chunks_mut(first.len().max(1))
+                .for_each(|own| own.copy_from_slice(&first[..own.len()]));
         }
     }
     Ok(())

@@ -179,9 +179,7 @@ impl<'a> DeviceArguments<'a> {
             object.crc32 = Some(crc);
             object.changed = crc != memory.initial_crc;
             if memory.initial.len() <= MAX_KEPT_BYTES {
-                let end =
-                    memory.initial.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
-                object.initial = Some(memory.initial[..end].to_vec().into());
+                object.initial = Some(without_last_zeros(&memory.initial).to_vec().into());
             }
             if object.changed && memory.initial.len() <= MAX_KEPT_BYTES {
                 object.contents = Some(memory.view(device, <[u8]>::to_vec)?.into());
@@ -208,6 +206,15 @@ impl<'a> DeviceArguments<'a> {
             .filter(|memory| memory.written)
             .try_for_each(|memory| memory.restore(device))
     }
+
+    /// Puts back the initial contents after any run.
+    pub fn reset(&mut self) -> Result<(), Error> {
+        let device = self.device;
+        self.memories().try_for_each(|memory| {
+            memory.written = memory.written || memory.view(device, |now| now != memory.initial)?;
+            if memory.written { memory.restore(device) } else { Ok(()) }
+        })
+    }
 }
 
 impl Memory {
@@ -226,4 +233,13 @@ impl Memory {
             Storage::Image(image) => Ok(read(&image.read(device)?)),
         }
     }
+}
+
+fn without_last_zeros(mut bytes: &[u8]) -> &[u8] {
+    for zeros in [&[0; 256][..], &[0]] {
+        while let Some(rest) = bytes.strip_suffix(zeros) {
+            bytes = rest;
+        }
+    }
+    bytes
 }

@@ -7,7 +7,9 @@ use opencl3::command_queue::{CL_QUEUE_PROFILING_ENABLE, CommandQueue};
 use opencl3::context::Context;
 use opencl3::error_codes::CL_OUT_OF_HOST_MEMORY;
 use opencl3::kernel::Kernel;
-use opencl3::memory::{Buffer, CL_MAP_READ, CL_MEM_READ_WRITE, ClMem, retain_mem_object};
+use opencl3::memory::{
+    Buffer, CL_MAP_READ, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, ClMem, retain_mem_object,
+};
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_mem};
 
@@ -32,8 +34,6 @@ pub struct Device {
     pub is_gpu: bool,
     pub context: Context,
     pub queue: CommandQueue,
-    /// Only PoCL's.
-    header: Option<Header>,
 }
 
 // SAFETY: OpenCL calls are thread-safe, except for setting the arguments of a shared kernel.
@@ -60,7 +60,6 @@ impl Device {
         let names = format!("{} {name}", device.vendor().unwrap_or_default());
         Ok(Self {
             index,
-            header: name.contains(POCL).then(|| Header::of(device.id())).flatten(),
             name,
             vendor: Vendor::named(&names, is_gpu),
             has_smaller_groups,
@@ -73,13 +72,19 @@ impl Device {
         })
     }
 
+    pub fn is_pocl_on_cpu(&self) -> bool {
+        self.name.contains(POCL) && !self.is_gpu
+    }
+
     /// If the compiler rejects the source, the inner error is its log.
     pub fn compile(&self, source: &str, options: &str) -> Result<Result<Program, String>, Error> {
         if options.contains('\0') {
             return Ok(Err("the options have a NUL character".to_owned()));
         }
         tracing::debug!("building {} bytes of source with the options `{options}`", source.len());
-        if let Some(header) = &self.header {
+        if self.name.contains(POCL)
+            && let Some(header) = Header::of(self.context.default_device())
+        {
             tracing::debug!("giving it a header with the built-ins that it names");
             let options = format!("{options} {}", short_header::OPTION);
             match self.compile_as_it_is(&header.put_before(source), &options)? {
@@ -168,8 +173,10 @@ impl Device {
     }
 
     pub fn upload<T: bytemuck::Pod>(&self, words: &[T]) -> Result<Buffer<u8>, Error> {
-        let mut buffer = self.allocate(size_of_val(words))?;
-        self.write(&mut buffer, bytemuck::cast_slice(words)).map(|()| buffer)
+        let (flags, bytes) = (CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, size_of_val(words));
+        // SAFETY: the driver only reads the words, and only during the call.
+        unsafe { Buffer::create(&self.context, flags, bytes, words.as_ptr().cast_mut().cast()) }
+            .while_trying_to(&format!("allocate {bytes} bytes"))
     }
 
     /// Calls `read` with the first `count` values. On a CPU device nothing is copied.

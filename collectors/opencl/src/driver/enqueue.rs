@@ -1,10 +1,12 @@
 //! One enqueue of a kernel, run to its end.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use opencl3::error_codes::ClError;
-use opencl3::event::CL_RUNNING;
+use opencl3::event::{CL_RUNNING, Event};
 use opencl3::kernel::Kernel;
+use opencl3::types::cl_event;
+use serde::{Deserialize, Serialize};
 
 use super::device::Device;
 use super::status::status_name;
@@ -14,7 +16,10 @@ use crate::Error;
 /// Mesa 22's rusticl gives it for every command.
 pub const UNTIMED_NANOSECONDS: u64 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// A kernel that waits longer to start is most likely being compiled.
+const USUAL_START: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sizes {
     pub dimensions: u8,
     pub offset: [u64; 3],
@@ -48,24 +53,25 @@ impl Device {
     /// Returns the time on the device, in nanoseconds. `started` is called once the driver says
     /// that the kernel is running.
     pub fn run(&self, kernel: &Kernel, sizes: &Sizes, started: &dyn Fn()) -> Result<u64, Failure> {
-        let [offset, global, local] = [sizes.offset, sizes.global, sizes.local.map(u64::from)]
-            .map(|extents| extents.map(|extent| extent as usize));
-        // SAFETY: each list has three entries, and the driver refuses more dimensions than that.
-        let event = unsafe {
-            self.queue.enqueue_nd_range_kernel(
-                kernel.get(),
-                sizes.dimensions.into(),
-                offset.as_ptr(),
-                global.as_ptr(),
-                local.as_ptr(),
-                &[],
-            )
-        }
-        .map_err(Failure::Refused)?;
+        self.run_or_wait(kernel, sizes, started, &|| {})
+    }
+
+    /// As [`Self::run`]. `delayed` is called, again and again, while the kernel is slow to start.
+    pub fn run_or_wait(
+        &self,
+        kernel: &Kernel,
+        sizes: &Sizes,
+        started: &dyn Fn(),
+        delayed: &dyn Fn(),
+    ) -> Result<u64, Failure> {
+        let event = self.enqueue(kernel, sizes, &[]).map_err(Failure::Refused)?;
         let wait = || {
             self.queue.flush()?;
+            let start = Instant::now();
             while event.command_execution_status()?.0 > CL_RUNNING {
-                std::thread::sleep(Duration::from_micros(100));
+                let is_delayed = start.elapsed() > USUAL_START;
+                is_delayed.then(delayed);
+                std::thread::sleep(Duration::from_micros(if is_delayed { 1000 } else { 100 }));
             }
             started();
             let waited = event.wait();
@@ -78,4 +84,31 @@ impl Device {
         };
         wait().map_err(Failure::Faulted)
     }
+
+    pub fn enqueue(
+        &self,
+        kernel: &Kernel,
+        sizes: &Sizes,
+        after: &[cl_event],
+    ) -> opencl3::Result<Event> {
+        let [offset, global, local] = [sizes.offset, sizes.global, sizes.local.map(u64::from)]
+            .map(|extents| extents.map(|extent| extent as usize));
+        // SAFETY: each list has three entries, and the driver refuses more dimensions than that.
+        unsafe {
+            self.queue.enqueue_nd_range_kernel(
+                kernel.get(),
+                sizes.dimensions.into(),
+                offset.as_ptr(),
+                global.as_ptr(),
+                local.as_ptr(),
+                after,
+            )
+        }
+    }
+}
+
+/// Unlike `exit`, it does not wait for the driver's kernels.
+pub fn end_process() -> ! {
+    // SAFETY: it may be called at any time.
+    unsafe { libc::_exit(0) }
 }

@@ -7,6 +7,7 @@ pub mod enqueue;
 mod image;
 pub mod installed;
 pub mod macros;
+pub mod precompile;
 pub mod preload;
 mod short_header;
 pub mod status;

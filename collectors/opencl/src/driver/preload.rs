@@ -9,7 +9,7 @@ use super::device::Device;
 use super::installed::POCL;
 
 /// A kernel is read in less if clang's answers were cached, and then the driver's most likely are too.
-const PATIENCE: Duration = Duration::from_millis(30);
+const PATIENCE: Duration = Duration::from_millis(15);
 
 /// Dropping it at once calls the loading off.
 pub struct Preload {

@@ -47,8 +47,9 @@ impl BatchPlanner<'_> {
         let max_events = self.max_group_events;
         let counted = |group: u32| self.events.of(group);
         let total: u64 = self.sample.iter().map(|&group| counted(group)).sum();
+        let stored = (total as f64 * runner.stored_share.get()) as u64;
         // Room for the end mark. An odd length keeps neighbouring items out of each other's cache sets.
-        let chunk = (total / (self.sample.len() as u64 * items) + 2).clamp(4, 256) | 1;
+        let chunk = (stored / (self.sample.len() as u64 * items) + 2).clamp(4, 256) | 1;
         let expected = move |group: u32| {
             (counted(group) + items * (self.slack - 1)).saturating_mul(self.slack)
         };

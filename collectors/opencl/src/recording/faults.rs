@@ -2,7 +2,7 @@
 
 use lanescope_instrument::{Instrumented, Probe};
 use lanescope_regroup::DifferingCopy;
-use lanescope_trace::{Fault, FaultKind, Op, SiteId, Steps};
+use lanescope_trace::{Fault, FaultKind, Op, Site, SiteId, Steps};
 
 use super::census::Census;
 
@@ -30,10 +30,7 @@ pub fn in_cut_groups(program: &Instrumented, census: &Census, steps: &Steps) -> 
         steps.group(group).filter(|own| own.cut)?;
         let site = program.access_of(probe)?;
         let kind = FaultKind::OverrunInCutGroup { writes: site.access()?.op != Op::Load };
-        let mut fault = Fault::new(kind, site.at, site.length, site.text.clone());
-        fault.allowed.clone_from(&site.allowed);
-        (fault.group, fault.count) = (group, 1);
-        Some(fault)
+        Some(at_site(kind, site, (group, 0), 1))
     };
     census.first_faults.iter().filter_map(fault).collect()
 }
@@ -41,10 +38,14 @@ pub fn in_cut_groups(program: &Instrumented, census: &Census, steps: &Steps) -> 
 pub fn of_copy(program: &Instrumented, site: SiteId, copy: &DifferingCopy) -> Fault {
     let site = &program.sites[site.index()];
     let kind = FaultKind::CopyArgumentsDiffer { argument: copy.argument.to_owned() };
+    at_site(kind, site, (copy.group, copy.item as u32), copy.count)
+}
+
+/// `first` is the group and the item that show it.
+pub fn at_site(kind: FaultKind, site: &Site, first: (u32, u32), count: u64) -> Fault {
     let mut fault = Fault::new(kind, site.at, site.length, site.text.clone());
     fault.allowed.clone_from(&site.allowed);
-    fault.group = copy.group;
-    fault.item = copy.item as u32;
-    fault.count = copy.count;
+    (fault.group, fault.item) = first;
+    fault.count = count;
     fault
 }

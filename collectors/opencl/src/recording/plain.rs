@@ -15,11 +15,11 @@ use crate::driver::arguments::{Checksum, DeviceArguments};
 use crate::driver::device::Device;
 use crate::driver::enqueue::{Sizes, UNTIMED_NANOSECONDS};
 
-/// The number of timed runs, after one warm-up. Past the minimum, they stop at [`TIME_FOR_RUNS`].
+/// The number of timed runs. Past the minimum, they stop at [`TIME_FOR_RUNS`].
 const RUNS: std::ops::RangeInclusive<usize> = 3..=15;
 const TIME_FOR_RUNS: Duration = Duration::from_millis(100);
 /// A CPU's time says little about a GPU's, and is not worth a longer wait.
-const TIME_FOR_RUNS_ON_A_CPU: Duration = Duration::from_millis(30);
+const TIME_FOR_RUNS_ON_A_CPU: Duration = Duration::from_millis(10);
 
 pub struct PlainKernel<'a> {
     pub device: &'a Device,
@@ -82,6 +82,7 @@ impl PlainKernel<'_> {
         let whole = split::enqueues(info, 0..info.geometry.group_count() as u32);
         let (kernel, enqueues) = split.as_ref().map_or((&self.kernel, &whole), |(a, b)| (a, b));
         let run = |arguments: &mut DeviceArguments| self.run(kernel, enqueues, arguments);
+        let mut times = Vec::new();
         if split.is_some() {
             info.notes.push(format!(
                 "The kernel takes over a second, so it ran in {} enqueues that a display's \
@@ -90,7 +91,8 @@ impl PlainKernel<'_> {
             ));
         } else {
             arguments.set_on(kernel, 0)?;
-            run(arguments)?;
+            // A GPU's first run is a warm-up. The instrumented kernel has been that for a CPU.
+            times.extend(Some(run(arguments)?).filter(|_| !self.device.is_gpu));
         }
         let first = arguments.checksums()?;
         if let Some(outputs) = outputs.filter(|_| first != instrumented) {
@@ -104,9 +106,8 @@ impl PlainKernel<'_> {
             info.rounds_differently = !arguments.view_each(agrees)?.contains(&false);
         }
         let instrumented = if info.rounds_differently { &first } else { instrumented };
-        let start = Instant::now();
+        let (start, second) = (Instant::now(), times.len() + 1);
         let time_for_runs = if self.device.is_gpu { TIME_FOR_RUNS } else { TIME_FOR_RUNS_ON_A_CPU };
-        let mut times = Vec::new();
         let mut is_repeatable = true;
         // Outputs may differ because the kernel is not deterministic, so look for that in every run.
         let is_suspect = |is_repeatable: bool| is_repeatable && first != instrumented;
@@ -115,7 +116,7 @@ impl PlainKernel<'_> {
                 && (start.elapsed() < time_for_runs || is_suspect(is_repeatable))
         {
             times.push(run(arguments)?);
-            if times.len() == 1 || is_suspect(is_repeatable) {
+            if times.len() == second || is_suspect(is_repeatable) {
                 is_repeatable = arguments.checksums()? == first;
             }
         }

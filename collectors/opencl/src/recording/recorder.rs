@@ -34,7 +34,11 @@ pub struct Recorder<'a> {
     pub info: LaunchInfo,
     /// Groups to record whatever the sample is.
     pub also: Vec<u32>,
+    /// Whether the arguments may have changed.
+    pub has_run: bool,
     pub progress: &'a Progress,
+    /// Is called while the driver seems to be compiling the instrumented kernel at its enqueue.
+    pub while_compiling: &'a dyn Fn(),
 }
 
 /// A recording, before the plain kernel has run.
@@ -79,13 +83,17 @@ impl<'a> Recorder<'a> {
             sizer: EnqueueSizer::new(self.device.compute_units).into(),
             timeout: self.job.timeout,
             progress: self.progress,
+            while_compiling: self.while_compiling,
             spent: None.into(),
             enqueues: 0.into(),
+            stored_share: 1.0.into(),
         };
         if self.target.has_gate {
             self.building(program, || runner.warm_up())?;
         }
-        self.arguments.restore()?;
+        if std::mem::replace(&mut self.has_run, true) {
+            self.arguments.reset()?;
+        }
         Ok((runner, objects))
     }
 
@@ -104,10 +112,9 @@ impl<'a> Recorder<'a> {
         groups: &[u32],
     ) -> Result<Launch, Error> {
         let (runner, objects) = self.prepare(program)?;
-        let restore = || self.arguments.checksums().and_then(|_| self.arguments.restore());
+        let restore = || self.arguments.reset();
         let passes = Passes::new(&runner, &objects, self.job);
         let sample = passes.record_alone(|_| groups.to_vec(), self.job.group_limit, restore)?;
-        self.arguments.checksums()?;
         let steps = sample.regrouped.steps.finish().map_err(Error::cannot_spill)?;
         Ok(Launch::new(self.info.clone(), Vec::new(), program.sites.clone(), objects, steps))
     }
@@ -124,11 +131,11 @@ impl<'a> Recorder<'a> {
         show: impl FnOnce(Recording) -> Result<(), Error>,
     ) -> Result<Recording, Error> {
         let (runner, objects) = self.prepare(program)?;
-        let restore = || self.arguments.checksums().and_then(|_| self.arguments.restore());
+        let restore = || self.arguments.reset();
         if let Some(sample) = Passes::new(&runner, &objects, self.job).record_preview(restore)? {
             show(self.recording(program, objects.clone(), sample, true)?)?;
         }
-        self.arguments.checksums().and_then(|_| self.arguments.restore())?;
+        self.arguments.reset()?;
         runner.sizer.replace(EnqueueSizer::new(self.device.compute_units));
         self.record_with(runner, objects)
     }
@@ -136,7 +143,7 @@ impl<'a> Recorder<'a> {
     fn record_with(&mut self, runner: Runner, objects: Vec<Object>) -> Result<Recording, Error> {
         let passes = Passes::new(&runner, &objects, self.job).also_recording(&self.also);
         let start = Instant::now();
-        let restore = || self.arguments.checksums().and_then(|_| self.arguments.restore());
+        let restore = || self.arguments.reset();
         let sample = match self.job.timed_out_after {
             Some(seconds) => {
                 passes.record_until_stuck(restore)?.ok_or(Error::Timeout { seconds })?

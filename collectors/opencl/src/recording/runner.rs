@@ -35,8 +35,11 @@ pub struct Runner<'a> {
     /// What the enqueues of this run have taken. The first is not counted, as a driver may compile during it.
     pub spent: Cell<Option<Duration>>,
     pub progress: &'a Progress,
+    pub while_compiling: &'a dyn Fn(),
     /// How many enqueues have run groups, for the log.
     pub enqueues: Cell<u64>,
+    /// The share of a recent group's events that were not implied.
+    pub stored_share: Cell<f64>,
 }
 
 /// How a batch's events are stored.
@@ -67,6 +70,17 @@ impl Runner<'_> {
         ((1 << 30) / self.space.geometry.items()).min(1 << 16)
     }
 
+    /// In groups. PoCL compiles a kernel again for a wide row, which only a long launch repays.
+    fn widest_row(&self) -> usize {
+        const NARROW: u64 = u16::MAX as u64 - 1;
+        const MOST_NARROW_ROWS: u64 = 256;
+        let geometry = &self.space.geometry;
+        let groups = NARROW / u64::from(geometry.local[0]);
+        let stays_narrow =
+            self.device.is_pocl_on_cpu() && geometry.group_count() <= groups * MOST_NARROW_ROWS;
+        if stays_narrow { groups as usize } else { usize::MAX }
+    }
+
     /// A CPU's batches are small, so that their events are regrouped while still in the cache.
     pub fn full_batch(&self) -> FullBatch {
         let groups = (2 * self.device.compute_units).max(rayon::current_num_threads() as u32);
@@ -92,7 +106,7 @@ impl Runner<'_> {
             }
             let local = self.space.local_size(first);
             let alike = groups.iter().take_while(|&&(own, _)| self.space.local_size(own) == local);
-            let count = alike.take(self.sizer.borrow().groups).count();
+            let count = alike.take(self.sizer.borrow().groups.min(self.widest_row())).count();
             let start = Instant::now();
             let words = self.enqueue(&groups[..count], local, storage, taken)?;
             let ran = control.stopped_after(&words).unwrap_or(count).clamp(1, count);
@@ -105,6 +119,7 @@ impl Runner<'_> {
                 ran < count,
             );
             taken = words[control.counter()];
+            self.stored_share.set(control.stored_share(&words));
             groups = &groups[ran..];
             self.spent
                 .update(|spent| Some(spent.map_or(Duration::ZERO, |own| own + start.elapsed())));
@@ -143,7 +158,9 @@ impl Runner<'_> {
         self.enqueues.update(|count| count + 1);
         let sizes = self.sizes_of(groups.len(), local);
         self.progress
-            .on_device(|started| self.device.run(&self.kernel, &sizes, started))
+            .on_device(|started| {
+                self.device.run_or_wait(&self.kernel, &sizes, started, self.while_compiling)
+            })
             .map_err(|failure| self.explain(failure))?;
         self.device.view(&buffers.control, initial.len(), <[u32]>::to_vec)
     }

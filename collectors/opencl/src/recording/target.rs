@@ -5,7 +5,6 @@ use lanescope_launch::inputs::Input;
 use lanescope_trace::{LaunchInfo, Space};
 
 use crate::driver::device::Device;
-use crate::driver::installed::POCL;
 use crate::{Error, Job};
 
 /// A group of up to this many items never runs out of registers.
@@ -15,7 +14,7 @@ const SMALL_GROUP: usize = 256;
 pub fn first_guess(device: &Device, job: &Job) -> Target {
     let mut target = Target::default();
     // PoCL is slow with barriers behind a condition, and on a CPU has no watchdog to fear.
-    target.has_gate = device.is_gpu || !device.name.contains(POCL);
+    target.has_gate = !device.is_pocl_on_cpu();
     // A cut counts stored events, and one that was asked for should fall where it does on any device.
     target.implies_events = !target.has_gate && job.group_limit == Job::DEFAULT_GROUP_LIMIT;
     target

@@ -4,6 +4,7 @@ use lanescope_instrument::Instrumented;
 use lanescope_launch::inputs::Expected;
 use lanescope_trace::{Address, Fault, FaultKind, Launch, Mismatch, Op};
 
+use super::faults;
 use super::recorder::{Recorder, Recording};
 use crate::Error;
 
@@ -82,10 +83,7 @@ fn writer(launch: &Launch, mismatch: &Mismatch) -> Option<Fault> {
             let (item, _) = steps.values(step).filter(covers).last()?;
             let kind =
                 FaultKind::WrongOutput { mismatch: mismatch.clone(), writer: Some(access.op) };
-            let mut fault = Fault::new(kind, site.at, site.length, site.text.clone());
-            fault.allowed.clone_from(&site.allowed);
-            (fault.group, fault.item, fault.count) = (group.index, item as u32, mismatch.wrong);
-            Some(fault)
+            Some(faults::at_site(kind, site, (group.index, item as u32), mismatch.wrong))
         })
     })
 }

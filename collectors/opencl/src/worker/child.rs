@@ -6,12 +6,13 @@ use std::sync::mpsc;
 use lanescope_instrument::Parsed;
 use lanescope_trace::LaunchInfo;
 
-use super::log;
 use super::protocol::{Build, Message, Request, Task, worker_error};
+use super::{log, second};
 use crate::Error;
 use crate::driver::device::Device;
+use crate::driver::enqueue::end_process;
 use crate::driver::preload::Preload;
-use crate::recording::{self, FromAnalysis, Progress, RacingStores};
+use crate::recording::{self, Progress, RacingStores, Services};
 
 const PROGRESS: Progress = Progress { report: |update| Message::Progress(update).send() };
 
@@ -25,8 +26,8 @@ pub fn serve_with_finding_kinds(racing_stores: RacingStores, finding_kinds: &[&s
     let (sender, requests) = mpsc::channel();
     std::thread::spawn(move || {
         std::io::stdin().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
-        // The input closes when the parent ends. Not `exit`: a driver's exit handlers wait for its kernels.
-        std::process::abort();
+        // The input closes when the parent ends.
+        end_process()
     });
     let work = |line: String| {
         let request: Request = serde_json::from_str(&line).map_err(worker_error)?;
@@ -35,8 +36,18 @@ pub fn serve_with_finding_kinds(racing_stores: RacingStores, finding_kinds: &[&s
         }
         match request.task {
             Task::Record { job, output } => {
-                let analysis = FromAnalysis { racing_stores, finding_kinds };
-                recording::record(&job, &output, analysis, &PROGRESS).map(Some)
+                let services = Services {
+                    progress: &PROGRESS,
+                    precompile: second::start,
+                    racing_stores,
+                    finding_kinds,
+                };
+                recording::record(&job, &output, services).map(Some)
+            }
+            Task::Precompile(task) => {
+                // The first worker meets any error again.
+                let _ = task.run();
+                end_process()
             }
             Task::Build { device, plain, instrumented } => {
                 build(&Device::open(device.as_deref())?, &plain, &instrumented)

@@ -7,6 +7,7 @@ mod parent;
 mod process;
 mod protocol;
 mod requests;
+mod second;
 mod warm;
 
 pub use child::{serve, serve_with_finding_kinds};

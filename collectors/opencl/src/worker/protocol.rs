@@ -9,6 +9,7 @@ use std::path::PathBuf;
 use lanescope_trace::LaunchInfo;
 use serde::{Deserialize, Serialize};
 
+use crate::driver::precompile::Precompile;
 use crate::recording::Update;
 use crate::{Error, Job};
 
@@ -31,6 +32,8 @@ pub enum Task {
     Prepare {
         device: Option<String>,
     },
+    /// For a second worker, which ends when it is done.
+    Precompile(Precompile),
     /// Builds instrumented code and, if that fails, the plain code, to tell whose fault it is.
     Build {
         device: Option<String>,
