@@ -139,6 +139,35 @@ mod tests {
     use crate::{Lanes, SiteId};
 
     #[test]
+    fn a_test_comes_back_as_an_outcome_for_each_lane() {
+        let active = [1, 2, 64, 69];
+        let set = |lanes: &mut dyn Iterator<Item = &usize>| {
+            let mut set = Lanes::none(70);
+            lanes.for_each(|&lane| set.insert(lane));
+            set
+        };
+        let outcomes =
+            |failing: usize| [0, 1, 2, 3].map(|at| (active[at], 1 - (failing >> at & 1) as i64));
+        let mut journal = Journal::default();
+        for group in 0..2 {
+            let mut recorder = Recorder::default();
+            for failing in 0..16 {
+                let outcomes = outcomes(failing);
+                let failing = set(&mut outcomes.iter().filter(|own| own.1 == 0).map(|own| &own.0));
+                recorder.push_test(SiteId(0), 0, &set(&mut active.iter()), &failing);
+            }
+            recorder.end_group(group, false);
+            journal.append(recorder).unwrap();
+        }
+        let steps = journal.finish().unwrap();
+        // The two tests on which the lanes agree share one.
+        assert_eq!((steps.len(), steps.pattern_count()), (32, 15));
+        for index in 0..32 {
+            assert_eq!(Vec::from_iter(steps.values(steps.get(index))), outcomes(index % 16));
+        }
+    }
+
+    #[test]
     fn steps_come_back_from_the_files_as_they_went_in() {
         let values = |group: i64| [vec![group; 3], vec![1, group * group], vec![0, group << 40, 5]];
         for most_held in [0, 300, usize::MAX] {

@@ -74,7 +74,7 @@ pub fn for_each_request(
     mut visit: impl FnMut(usize, &[(usize, i64)]),
 ) {
     let mut lanes = Vec::with_capacity(model.warp);
-    for_each_warp(launch, model, step, &mut Vec::new(), |warp| {
+    for_each_warp(launch, model.warp, step, &mut Vec::new(), |warp| {
         visit(warp.index, warp.with_lanes(&mut lanes))
     });
 }
@@ -158,7 +158,7 @@ fn step_cost(
 ) -> StepCost {
     let mut warps = vec![Cost::default(); model.warps(launch.info.geometry.items())];
     let Scratch { values, lanes, sectors, seen } = scratch;
-    for_each_warp(launch, model, step, values, |warp| {
+    for_each_warp(launch, model.warp, step, values, |warp| {
         let values = warp.values;
         let mut cost = Cost { requests: 1, lanes: values.len() as u64, ..Cost::default() };
         match kind {

@@ -2,8 +2,6 @@
 
 use lanescope_trace::{Launch, Step, lanes_in};
 
-use crate::Model;
-
 /// One warp's part of a step.
 pub struct Warp<'a> {
     pub index: usize,
@@ -22,11 +20,11 @@ impl Warp<'_> {
     }
 }
 
-/// Calls `visit` with each warp that takes part. `values` is room for the step's.
+/// Calls `visit` with each warp of this `size` that takes part. `values` is room for the step's.
 #[inline]
 pub fn for_each_warp(
     launch: &Launch,
-    model: &Model,
+    size: usize,
     step: Step,
     values: &mut Vec<i64>,
     mut visit: impl FnMut(Warp),
@@ -36,9 +34,9 @@ pub fn for_each_warp(
     values.extend(launch.steps.differences(step).map(|own| step.base.wrapping_add(own)));
     values.resize(launch.steps.lane_count(step), step.base);
     let mut rest = values.as_slice();
-    for (index, first) in (0..64 * items.len()).step_by(model.warp).enumerate() {
+    for (index, first) in (0..64 * items.len()).step_by(size).enumerate() {
         let lanes =
-            [0, 64].map(|skipped| bits(items, first + skipped, model.warp.saturating_sub(skipped)));
+            [0, 64].map(|skipped| bits(items, first + skipped, size.saturating_sub(skipped)));
         let (values, later) =
             rest.split_at((lanes[0].count_ones() + lanes[1].count_ones()) as usize);
         rest = later;
@@ -53,4 +51,28 @@ fn bits(words: &[u64], first: usize, count: usize) -> u64 {
     let word = |index: usize| u128::from(words.get(index).copied().unwrap_or(0));
     let both = word(first / 64) | word(first / 64 + 1) << 64;
     (both >> (first % 64) & ((1 << count.min(64)) - 1)) as u64
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::TestKernel;
+
+    #[test]
+    fn warps_of_any_size_get_their_own_lanes() {
+        let is_active = |item: i64| item % 3 != 0 && !(64..140).contains(&item);
+        let mut kernel = TestKernel::new(300);
+        kernel.only(is_active).step(lanescope_trace::SiteKind::Assert, |item| item * item);
+        let launch = kernel.analyse().launch;
+        for size in [1, 32, 48, 64, 100, 128] {
+            let mut found = Vec::new();
+            for_each_warp(&launch, size, launch.steps.get(0), &mut Vec::new(), |warp| {
+                let lanes = warp.with_lanes(&mut Vec::new()).to_vec();
+                found.extend(lanes.into_iter().map(|(lane, value)| (warp.index, lane, value)));
+            });
+            let items = (0..300).filter(|&item| is_active(item as i64));
+            let expected = items.map(|item| (item / size, item % size, (item * item) as i64));
+            assert_eq!(found, Vec::from_iter(expected));
+        }
+    }
 }

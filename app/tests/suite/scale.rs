@@ -53,9 +53,15 @@ fn too_many_accesses_are_refused() {
 fn plainly_too_many_accesses_are_refused_before_they_are_parsed() {
     let body = "t += in[t];\n".repeat(70_000);
     let cuda = format!("__global__ void k(const int *in, int *out) {{ int t = 0; {body} }}");
-    for scratch in
-        [Scratch::with_kernel(&kernel(&body), ONE_WARP), Scratch::with_cuda(&cuda, ONE_WARP)]
-    {
+    let in_helper = format!(
+        "int f(global const int *in, int t) {{ {body} return t; }}\nkernel void small() {{}}\n{}",
+        kernel("out[t] = f(in, t);")
+    );
+    for scratch in [
+        Scratch::with_kernel(&kernel(&body), ONE_WARP),
+        Scratch::with_kernel(&in_helper, ONE_WARP),
+        Scratch::with_cuda(&(cuda + "__global__ void small() {}"), ONE_WARP),
+    ] {
         let errors = limited(&scratch, 4000, "run k.toml -vv").errors;
         assert_says(&errors, &["65533 accesses and branches"]);
         assert!(!errors.contains("-ast-dump") && !errors.contains("-emit-llvm"), "{errors}");

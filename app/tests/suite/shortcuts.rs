@@ -1,5 +1,8 @@
 //! What is skipped to answer sooner must not change the answer.
 
+use std::io::BufRead;
+use std::process::Command;
+
 use lanescope_trace::{Launch, Recipe};
 use lanescope_viewer::Host;
 
@@ -100,4 +103,35 @@ fn a_long_launch_is_previewed_unless_its_groups_may_wait_or_a_race_may_be_harmle
     ] {
         assert_eq!(previews(&recorded_for_a_window(other)), [false, false], "{other}");
     }
+}
+
+#[test]
+fn pocl_compiles_each_kernel_once_and_the_plain_one_in_a_second_process() {
+    const SECOND: &str = "a second process has compiled the plain kernel";
+    // PoCL would compile again for a row as wide as this launch.
+    let launch =
+        "global = [1048576]\nlocal = [256]\n[args]\nin = { len = 1 }\nout = { len = 1048576 }";
+    let scratch = Scratch::with_kernel(&kernel("out[i] += i;"), launch);
+    let cache = scratch.path("pocl");
+    let scratch = scratch.env("POCL_CACHE_DIR", cache.to_str().unwrap());
+    let (log, out) = logged(&scratch);
+    assert_eq!(out, checksum(0..1 << 20));
+    assert_eq!(
+        log.contains(SECOND),
+        std::thread::available_parallelism().unwrap().get() > 1,
+        "{log}"
+    );
+    let found = Command::new("find").arg(cache).args(["-name", "k.so"]).output().unwrap();
+    assert_eq!(found.stdout.lines().count(), 2);
+
+    let scratch = scratch.env("POCL_KERNEL_CACHE", "0");
+    assert!(!logged(&scratch).0.contains(SECOND));
+}
+
+#[test]
+fn a_list_repeats_to_the_end_of_a_long_buffer() {
+    let launch = "global = [32]\n[args]\nin = { len = 1 }\nout = { len = 10000, init = [1, 2, 3] }";
+    let scratch = Scratch::with_kernel(&kernel("if (i == 0) out[0] = 7;"), launch);
+    let expected = (0..10_000).map(|index| if index == 0 { 7 } else { 1 + index % 3 });
+    assert_eq!(logged(&scratch).1, checksum(expected));
 }

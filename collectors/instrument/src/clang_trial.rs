@@ -53,7 +53,7 @@ pub fn check(clang: &Clang, version: u32) -> Result<(), Error> {
 }
 
 fn gives_known_sites(clang: &Clang, request: &Request) -> Result<bool, Error> {
-    let (source, declarations) = front::parse(clang, request)?;
+    let (source, declarations) = front::parse(clang, request, None)?;
     let program = Program::new(&source, &declarations, Some("k"))?;
     let program = rewrite::instrument(&program, &Focus::default(), &Target::default())?;
     front::recheck::check(clang, &source.language, &program.source)?;

@@ -51,14 +51,21 @@ impl<'a> Unit<'a> {
     /// Clang's output. `flags` name the language, and more folders to include from.
     pub fn preprocess(&self, clang: &Clang, flags: &[&str]) -> Result<[String; 2], Error> {
         let folders = self.request.include_flags();
-        let flags = Vec::from_iter(folders.iter().map(String::as_str).chain(flags.iter().copied()));
-        compile(clang, self.request.folder, &flags, &self.program)?.map_err(Error::Source)
+        compile(clang, self.request.folder, &after(&folders, flags), &self.program)?
+            .map_err(Error::Source)
     }
 
-    pub fn expand(mut self, clang: &Clang, flags: &[&str]) -> Result<Expanded, Error> {
+    /// `kernel` is the one to be recorded.
+    pub fn expand(
+        mut self,
+        clang: &Clang,
+        flags: &[&str],
+        kernel: &str,
+    ) -> Result<Expanded, Error> {
         let (folders, folder) = (self.request.include_flags(), self.request.folder);
-        let flags = Vec::from_iter(folders.iter().map(String::as_str).chain(flags.iter().copied()));
-        let [expanded, dump] = expand(clang, folder, &flags, &self.program)?.map(streams);
+        let [expanded, dump] =
+            expand(clang, folder, &after(&folders, flags), &self.program, Some(kernel))?
+                .map(streams);
         let [expanded, dump] = [expanded.map_err(Error::Source)?, dump.map_err(Error::Source)?];
         let (tokens, definitions) = read_tokens(&expanded[0], &dump[1], &mut self.sources, folder)?;
         let tokens = tokens.into_iter().map(|own| Token {
@@ -69,6 +76,10 @@ impl<'a> Unit<'a> {
         });
         Ok(Expanded { tokens: tokens.collect(), definitions, sources: self.sources.0 })
     }
+}
+
+fn after<'a>(folders: &'a [String], flags: &[&'a str]) -> Vec<&'a str> {
+    folders.iter().map(String::as_str).chain(flags.iter().copied()).collect()
 }
 
 /// Clang's two streams of output, or else its errors. `flags` name the language and the target.

@@ -41,7 +41,18 @@ impl Parsed {
         request: &Request,
         kinds: &[&str],
     ) -> Result<Self, Error> {
-        let (source, declarations) = with_deep_stack(|| front::parse(clang, request))?;
+        Self::for_kernel(clang, request, kinds, None)
+    }
+
+    /// As [`Self::with_finding_kinds`]. If that `kernel` is too large, it is refused sooner.
+    #[doc(hidden)]
+    pub fn for_kernel(
+        clang: &Clang,
+        request: &Request,
+        kinds: &[&str],
+        kernel: Option<&str>,
+    ) -> Result<Self, Error> {
+        let (source, declarations) = with_deep_stack(|| front::parse(clang, request, kernel))?;
         front::annotations::check_allowed(&source.annotations, kinds, &source.sources)?;
         if source.clang_major > clang_versions::NEWEST {
             clang_trial::check(clang, source.clang_major)?;

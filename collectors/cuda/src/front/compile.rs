@@ -61,7 +61,8 @@ impl Compiled {
     ) -> Result<Self, Error> {
         let flags = options.flags();
         let flags = Vec::from_iter(flags.iter().map(String::as_str));
-        let (expanded, missing_headers) = expand(clang, request, &options.macros(launch), &flags)?;
+        let (expanded, missing_headers) =
+            expand(clang, request, &options.macros(launch), &flags, &launch.kernel)?;
         let has_assertions = !expanded
             .definitions
             .iter()

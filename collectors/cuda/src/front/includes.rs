@@ -14,6 +14,7 @@ pub fn expand(
     request: &Request,
     macros: &str,
     flags: &[&str],
+    kernel: &str,
 ) -> Result<(Expanded, Vec<String>), Error> {
     let temporary = |cause| Error::Temporary { folder: std::env::temp_dir(), cause };
     let unit = Unit::read(request, macros)?;
@@ -39,7 +40,7 @@ pub fn expand(
             .map_err(temporary)?;
     }
     let mut expanded =
-        unit.expand(clang, &[flags, &["-idirafter", &folder.to_string_lossy()]].concat())?;
+        unit.expand(clang, &[flags, &["-idirafter", &folder.to_string_lossy()]].concat(), kernel)?;
     expanded
         .sources
         .iter_mut()

@@ -19,12 +19,14 @@ use crate::Error;
 /// A `#define` or `#undef` line, and the index of the token that follows it.
 pub type Definition = (usize, String);
 
-/// Runs clang for both, side by side. The tokens are in the second's standard error.
+/// Runs clang for both, side by side. The tokens are in the second's standard error. `kernel` is the one to be
+/// recorded, if that is known.
 pub fn expand(
     clang: &Clang,
     folder: &Path,
     flags: &[&str],
     input: &str,
+    kernel: Option<&str>,
 ) -> Result<[Output; 2], Error> {
     let (sender, verdicts) = mpsc::channel();
     std::thread::scope(|scope| {
@@ -34,7 +36,8 @@ pub fn expand(
             clang.run_with(folder, &flags, input, |_| verdicts.recv().unwrap_or(Ok(Vec::new())))
         });
         let expanded = clang.run(folder, &[flags, &["-E", "-dD"]].concat(), input);
-        let verdict = expanded.iter().try_for_each(|own| oversize::check(&text(&own.stdout)));
+        let verdict =
+            expanded.iter().try_for_each(|own| oversize::check(&text(&own.stdout), kernel));
         let _ = sender.send(verdict.map(|()| Vec::new()));
         Ok([expanded?, dump.join().expect("running clang does not panic")?])
     })

@@ -25,9 +25,13 @@ use crate::builtin::is_vendor_specific;
 use crate::{Clang, Error, Request};
 use preprocess::Preprocessed;
 
-pub fn parse(clang: &Clang, request: &Request) -> Result<(Preprocessed, Vec<ast::Node>), Error> {
+pub fn parse(
+    clang: &Clang,
+    request: &Request,
+    kernel: Option<&str>,
+) -> Result<(Preprocessed, Vec<ast::Node>), Error> {
     let start = Instant::now();
-    let mut source = Preprocessed::new(clang, request, None)?;
+    let mut source = Preprocessed::new(clang, request, kernel, None)?;
     let mut tree = ast::parse(clang, &source, &source.language);
     if let Err(error @ Error::TooLarge { .. }) = tree {
         return Err(error);
@@ -36,7 +40,7 @@ pub fn parse(clang: &Clang, request: &Request) -> Result<(Preprocessed, Vec<ast:
         // macros of its own that no conditional names.
         let unknown = undeclared_macros(&error.to_string());
         if !source.asked_driver || !unknown.is_empty() {
-            source = Preprocessed::new(clang, request, Some(&unknown))?;
+            source = Preprocessed::new(clang, request, kernel, Some(&unknown))?;
             tree = ast::parse(clang, &source, &source.language);
         }
     }

@@ -6,63 +6,162 @@ use super::lexer::lex;
 use crate::Error;
 use crate::abi::{MOST_PROBES, too_many_probes};
 
-/// `expanded` is the preprocessor's output. It fails only if no kernel in that could be recorded.
-pub fn check(expanded: &str) -> Result<(), Error> {
+/// `expanded` is the preprocessor's output. Without a `kernel`, it fails only if none in that could be recorded.
+pub fn check(expanded: &str, kernel: Option<&str>) -> Result<(), Error> {
     if expanded.matches('[').count() <= MOST_PROBES {
         return Ok(());
     }
     let code = expanded.lines().filter(|line| !line.trim_start().starts_with('#'));
     let tokens = Vec::from_iter(code.flat_map(lex));
-    let kernels =
-        tokens.split(|&token| matches!(token, "__kernel" | "kernel" | "__global__")).skip(1);
-    match kernels.filter_map(least_accesses).min() {
+    let functions = functions(&tokens);
+    let kernels = functions.iter().filter(|own| own.is_kernel());
+    // The name may have a namespace or a template's arguments, and then any kernel may be meant.
+    let kernel = kernel.filter(|&name| kernels.clone().any(|own| own.name == name));
+    let meant = kernels.filter(|own| kernel.is_none_or(|name| own.name == name));
+    match meant.map(|own| least_accesses(own, &functions)).min() {
         Some(count) if count > MOST_PROBES => Err(too_many_probes()),
         _ => Ok(()),
     }
 }
 
-/// The subscripts of a kernel's own parameters and local arrays, which are not in private memory. None for a prototype.
-fn least_accesses(kernel: &[&str]) -> Option<usize> {
-    let open = kernel.iter().position(|&token| token == "{" || token == ";")?;
-    let (head, rest) = Some(kernel.split_at(open)).filter(|(_, rest)| rest[0] == "{")?;
-    let names = head.windows(2).filter(|pair| matches!(pair[1], "," | ")")).map(|pair| pair[0]);
+struct Function<'a> {
+    name: &'a str,
+    head: &'a [&'a str],
+    body: &'a [&'a str],
+}
+
+fn functions<'a>(mut tokens: &'a [&'a str]) -> Vec<Function<'a>> {
+    let mut found = Vec::new();
+    while let Some(end) = tokens.iter().position(|&token| matches!(token, ";" | "{" | "}")) {
+        let (head, rest) = tokens.split_at(end);
+        tokens = &rest[1..];
+        if rest[0] == "{" && head.last() == Some(&")") {
+            let body;
+            (body, tokens) = rest.split_at(length_within(rest, ["{", "}"]));
+            found.extend(name_in(head).map(|name| Function { name, head, body }));
+        }
+    }
+    found
+}
+
+/// How many tokens there are up to the bracket that closes the first one, with both.
+fn length_within(tokens: &[&str], [open, close]: [&str; 2]) -> usize {
     let mut depth = 0;
-    let length = rest.iter().position(|&token| {
-        depth += i32::from(token == "{") - i32::from(token == "}");
+    let end = tokens.iter().position(|&token| {
+        depth += i32::from(token == open) - i32::from(token == close);
         depth == 0
-    })?;
-    let is_local =
-        |near: &&[&str]| matches!(near[0], "__local" | "local" | "__shared__") && near[3] == "[";
-    let arrays = rest[..length].windows(4).filter(is_local).map(|near| near[2]);
-    let names: HashSet<_> = names.chain(arrays).collect();
-    let is_access = |near: &&[&str]| {
-        let is_other = |token: &&str| matches!(*token, "&" | "." | "->" | "sizeof");
-        near[3] == "[" && names.contains(near[2]) && !near[..2].iter().any(is_other)
-    };
-    // An array's declaration looks like an access too.
-    Some(rest[..length].windows(4).filter(is_access).count().saturating_sub(names.len()))
+    });
+    end.map_or(tokens.len(), |end| end + 1)
+}
+
+/// The word before the first brackets that are not an attribute's.
+fn name_in<'a>(mut head: &[&'a str]) -> Option<&'a str> {
+    loop {
+        let open = head.iter().position(|&token| token == "(")?;
+        match *head[..open].last()? {
+            "__attribute__" | "__attribute" | "__launch_bounds__" => {
+                head = &head[open + length_within(&head[open..], ["(", ")"])..]
+            }
+            name => return Some(name),
+        }
+    }
+}
+
+/// With those of the helpers that it calls. A name with overloads is not followed.
+fn least_accesses(kernel: &Function, functions: &[Function]) -> usize {
+    let mut reached = vec![kernel];
+    let mut named = HashSet::from([kernel.name]);
+    let mut count = 0;
+    while let Some(function) = reached.pop() {
+        count += function.own_accesses();
+        let calls = function.body.windows(2).filter(|pair| pair[1] == "(").map(|pair| pair[0]);
+        for name in calls.filter(|&name| named.insert(name)) {
+            if let [only] = Vec::from_iter(functions.iter().filter(|own| own.name == name))[..] {
+                reached.push(only);
+            }
+        }
+    }
+    count
+}
+
+impl Function<'_> {
+    fn is_kernel(&self) -> bool {
+        self.head.iter().any(|&token| matches!(token, "__kernel" | "kernel" | "__global__"))
+    }
+
+    /// The subscripts of its parameters and local arrays that are surely not in private memory.
+    fn own_accesses(&self) -> usize {
+        let is_space =
+            |token: &&str| matches!(token.trim_start_matches('_'), "global" | "local" | "constant");
+        let is_kernel = self.is_kernel();
+        let parameters = self.head.split(|&token| matches!(token, "," | ")"));
+        let is_shared = |own: &[&str]| {
+            own.iter().any(is_space) && own.iter().filter(|&&token| token == "*").count() == 1
+        };
+        let parameters = parameters.filter(|own| is_kernel || is_shared(own));
+        let is_local = |near: &&[&str]| {
+            matches!(near[0], "__local" | "local" | "__shared__") && near[3] == "["
+        };
+        let arrays = self.body.windows(4).filter(is_local).map(|near| near[2]);
+        let names: HashSet<_> =
+            parameters.filter_map(|own| own.last().copied()).chain(arrays.clone()).collect();
+        let is_access = |near: &&[&str]| {
+            let is_other = |token: &&str| matches!(*token, "&" | "." | "->" | "sizeof");
+            near[3] == "[" && names.contains(near[2]) && !near[..2].iter().any(is_other)
+        };
+        // An array's declaration looks like an access too.
+        self.body.windows(4).filter(is_access).count().saturating_sub(arrays.count())
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    fn kernel(statement: &str) -> String {
+        format!(
+            "kernel void k(global int *in, int n) {{ int own[1]; {} }}",
+            statement.repeat(70_000)
+        )
+    }
+
     #[test]
-    fn only_sure_accesses_count_and_a_small_kernel_saves_the_file() {
-        let kernel = |statement: &str| {
-            format!(
-                "kernel void k(global int *in, int n) {{ int own[1]; {} }}",
-                statement.repeat(70_000)
-            )
-        };
+    fn only_sure_accesses_count() {
+        let check = |source: &str| check(source, None);
         assert!(check(&kernel("n += in[0];")).is_err());
         assert!(check(&kernel("n += own[0];").replace("{ int", "{ local int")).is_err());
         assert!(
             check(&format!("kernel void k(global int *, int);\n{}", kernel("in[n]++;"))).is_err()
         );
-        assert!(check(&(kernel("n += in[0];") + "kernel void small() {}")).is_ok());
         for statement in ["n += own[0];", "f(&in[0]);", "n = sizeof(in[0]);", "n = s.in[0];"] {
             assert!(check(&kernel(statement)).is_ok(), "{statement}");
         }
+    }
+
+    #[test]
+    fn only_the_kernel_that_is_meant_counts() {
+        let large = kernel("n += in[0];")
+            .replace("void", "__attribute__((reqd_work_group_size(1, 1, 1))) void");
+        let source = large + "kernel void small() {}";
+        let refusals = [Some("k"), Some("small"), Some("small<1>"), None]
+            .map(|name| check(&source, name).is_err());
+        assert_eq!(refusals, [true, false, false, false]);
+    }
+
+    #[test]
+    fn a_helper_counts_once_if_it_is_called_and_its_memory_is_not_private() {
+        let is_refused = |space: &str, calls: &str| {
+            let body = "n += in[0];".repeat(35_000);
+            let helpers =
+                ["f", "g"].map(|name| format!("void {name}({space} int *in, int n) {{ {body} }}"));
+            check(
+                &format!("{} kernel void k(global int *in) {{ {calls} }}", helpers.concat()),
+                None,
+            )
+            .is_err()
+        };
+        assert!(is_refused("__global", "f(in, 0); g(in, 0);"));
+        assert!(!is_refused("__global", "f(in, 0); f(in, 1);"));
+        assert!(!is_refused("", "int own[1]; f(own, 0); g(own, 0);"));
     }
 }

@@ -31,6 +31,7 @@ impl Preprocessed {
     pub fn new(
         clang: &Clang,
         request: &Request,
+        kernel: Option<&str>,
         more_names: Option<&[String]>,
     ) -> Result<Self, Error> {
         let mut sources = Sources::new(request.path, request.folder)?;
@@ -50,7 +51,7 @@ impl Preprocessed {
         let (expanded, dump) = loop {
             let flags = flags(request, &macros);
             let flags = Vec::from_iter(flags.iter().map(String::as_str));
-            let [expanded, dump] = expand(clang, request.folder, &flags, &input(&macros))?;
+            let [expanded, dump] = expand(clang, request.folder, &flags, &input(&macros), kernel)?;
             for (_, name) in text(&expanded.stdout).lines().filter_map(line_marker) {
                 sources.id(&name, request.folder);
             }

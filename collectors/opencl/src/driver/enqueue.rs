@@ -108,7 +108,7 @@ impl Device {
 }
 
 /// Unlike `exit`, it does not wait for the driver's kernels.
-pub fn end_process() -> ! {
+pub fn end_process(status: i32) -> ! {
     // SAFETY: it may be called at any time.
-    unsafe { libc::_exit(0) }
+    unsafe { libc::_exit(status) }
 }

@@ -66,7 +66,7 @@ impl Precompile {
         })
     }
 
-    /// Enqueues the kernel without any data, and ends the process just before it would run.
+    /// Enqueues the kernel without any data, and ends the process with status 0 just before it would run.
     pub fn run(&self) -> Result<(), Error> {
         let device = Device::open(Some(&self.device.to_string()))?;
         if !waits_for_callbacks(&device).while_trying_to("try a callback")? {
@@ -84,7 +84,7 @@ impl Precompile {
             }?;
         }
         extern "C" fn on_running(_: cl_event, _: cl_int, _: *mut c_void) {
-            end_process()
+            end_process(0)
         }
         let compile = || {
             let gate = Event::new(create_user_event(device.context.get())?);

@@ -37,7 +37,7 @@ impl Front {
             driver: Some(driver),
         };
         let parsed = timed("clang", || {
-            Parsed::with_finding_kinds(&Clang::from_environment(), &request, kinds)
+            Parsed::for_kernel(&Clang::from_environment(), &request, kinds, Some(&spec.kernel))
         })?;
         Ok(Self { parsed, lowered: None })
     }

@@ -27,7 +27,7 @@ pub fn serve_with_finding_kinds(racing_stores: RacingStores, finding_kinds: &[&s
     std::thread::spawn(move || {
         std::io::stdin().lines().map_while(Result::ok).for_each(|line| drop(sender.send(line)));
         // The input closes when the parent ends.
-        end_process()
+        end_process(1)
     });
     let work = |line: String| {
         let request: Request = serde_json::from_str(&line).map_err(worker_error)?;
@@ -47,7 +47,7 @@ pub fn serve_with_finding_kinds(racing_stores: RacingStores, finding_kinds: &[&s
             Task::Precompile(task) => {
                 // The first worker meets any error again.
                 let _ = task.run();
-                end_process()
+                end_process(1)
             }
             Task::Build { device, plain, instrumented } => {
                 build(&Device::open(device.as_deref())?, &plain, &instrumented)

@@ -52,7 +52,7 @@ impl Process {
         Ok(())
     }
 
-    /// For one whose messages have ended: its status, and the last lines of its standard error.
+    /// Waits for it to end. Gives its status, and the last lines of its standard error.
     pub fn ending(mut self) -> io::Result<(ExitStatus, String)> {
         // Waiting closes its input, and it would take that for the parent's end.
         let _input = self.child.stdin.take();

@@ -8,10 +8,12 @@ use crate::driver::precompile::Precompile;
 
 /// If anything fails, the worker compiles the kernel itself, and reports what it meets.
 pub fn start(task: Precompile) -> Option<Box<dyn FnOnce()>> {
-    tracing::debug!("having a second process compile the plain kernel");
     let mut command = Command::new(std::env::current_exe().ok()?);
     let mut process = Process::start(command.args(std::env::args_os().skip(1))).ok()?;
     process.send(&Request { task: Task::Precompile(task), log_level: None }).ok()?;
-    // It sends no message, so this returns when it has ended.
-    Some(Box::new(move || drop(process.messages.recv())))
+    Some(Box::new(|| {
+        if process.ending().is_ok_and(|(status, _)| status.success()) {
+            tracing::debug!("a second process has compiled the plain kernel");
+        }
+    }))
 }
