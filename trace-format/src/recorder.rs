@@ -20,6 +20,9 @@ pub struct Recorder {
     failing: GrowingLists<u64>,
     hashes: Vec<u64>,
     by_hash: HashMap<u64, PatternId>,
+    /// The tests that were appended, by their lanes and those that fail. Kept apart, they stay in the processor's cache.
+    tests: HashMap<Vec<u64>, PatternId>,
+    test: Vec<u64>,
     scratch: Vec<i32>,
 }
 
@@ -106,13 +109,9 @@ impl Recorder {
     pub(crate) fn append(&mut self, later: Self) {
         let shift = self.steps.len();
         let patterns: Vec<_> = (later.hashes.iter().enumerate())
-            .map(|(row, &hash)| {
-                let (pattern, known) = (later.pattern(row), self.hashes.len());
-                let id = self.intern(hash, pattern);
-                if self.hashes.len() > known && !pattern.failing.is_empty() {
-                    self.near.extend_last(pattern.differences_of_test());
-                }
-                id
+            .map(|(row, &hash)| match later.pattern(row) {
+                test if !test.failing.is_empty() => self.intern_test(hash, test),
+                pattern => self.intern(hash, pattern),
             })
             .collect();
         let renumber = |step: &Step| Step { pattern: patterns[step.pattern.0 as usize], ..*step };
@@ -128,7 +127,7 @@ impl Recorder {
     /// Roughly how much memory it takes.
     pub(crate) fn bytes(&self) -> usize {
         let lists = size_of_val(&*self.lanes.values)
-            + size_of_val(&*self.failing.values)
+            + (48 + size_of_val(&*self.test)) * self.tests.len()
             + size_of_val(&*self.near.values)
             + size_of_val(&*self.far.values);
         size_of_val(&*self.steps) + 56 * self.hashes.len() + lists
@@ -150,9 +149,20 @@ impl Recorder {
     }
 
     fn pattern(&self, row: usize) -> Pattern<'_> {
-        let failing = self.failing.get(row);
-        let near = if failing.is_empty() { self.near.get(row) } else { &[] };
-        Pattern { lanes: self.lanes.get(row), failing, near, far: self.far.get(row) }
+        let (lanes, failing) = (self.lanes.get(row), self.failing.get(row));
+        Pattern { lanes, failing, near: self.near.get(row), far: self.far.get(row) }
+    }
+
+    fn intern_test(&mut self, hash: u64, test: Pattern) -> PatternId {
+        self.test.clear();
+        self.test.extend(test.lanes.iter().chain(test.failing));
+        if let Some(&known) = self.tests.get(&self.test) {
+            return known;
+        }
+        let near = Vec::from_iter(test.differences_of_test());
+        let fresh = self.add(hash, Pattern { near: &near, failing: &[], ..test });
+        self.tests.insert(self.test.clone(), fresh);
+        fresh
     }
 
     fn intern(&mut self, hash: u64, pattern: Pattern) -> PatternId {
@@ -161,12 +171,16 @@ impl Recorder {
         if known != fresh && self.pattern(known.0 as usize) == pattern {
             return known;
         }
+        self.add(hash, pattern)
+    }
+
+    fn add(&mut self, hash: u64, pattern: Pattern) -> PatternId {
         self.hashes.push(hash);
         self.lanes.push(pattern.lanes);
         self.failing.push(pattern.failing);
         self.near.push(pattern.near);
         self.far.push(pattern.far);
-        fresh
+        PatternId(self.hashes.len() as u32 - 1)
     }
 }
 
@@ -197,12 +211,6 @@ impl<T: arrow::datatypes::ArrowNativeType> GrowingLists<T> {
 
     fn push(&mut self, list: &[T]) {
         self.values.extend_from_slice(list);
-        self.offsets.push(self.values.len() as i64);
-    }
-
-    fn extend_last(&mut self, more: impl Iterator<Item = T>) {
-        self.values.extend(more);
-        self.offsets.pop();
         self.offsets.push(self.values.len() as i64);
     }
 

@@ -165,7 +165,7 @@ impl Steps {
 
     /// Each lane's value less the step's base, in order. A uniform step has none.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn differences(&self, step: Step) -> impl Iterator<Item = i64> + '_ {
         let row = step.pattern.0 as usize;
         self.near.get(row).iter().map(|&own| own.into()).chain(self.far.get(row).iter().copied())

@@ -64,6 +64,7 @@ pub struct StepCost {
     pub warps: Vec<Cost>,
     /// The first warp of the highest rank.
     pub worst: usize,
+    pub worst_rank: Rank,
 }
 
 /// Calls `visit` with each warp that takes part, and its active lanes with their values.
@@ -204,8 +205,8 @@ fn step_cost(
     }
     let mut total = Cost::default();
     warps.iter().for_each(|&cost| total += cost);
-    let worst = (0..warps.len()).rev().max_by_key(|&warp| warps[warp].rank());
-    StepCost { total, worst: worst.unwrap_or(0), warps }
+    let worst = (0..warps.len()).rev().max_by_key(|&warp| warps[warp].rank()).unwrap_or(0);
+    StepCost { total, worst, worst_rank: warps[worst].rank(), warps }
 }
 
 /// By a sector's hash, the last request that had it.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use lanescope_trace::{Group, Launch, SiteId};
+use lanescope_trace::{Group, Launch, SiteId, Step};
 use rayon::prelude::*;
 
 use crate::cost::{Coster, Rank};
@@ -37,23 +37,33 @@ impl Profile {
             sites: vec![SiteCost::default(); launch.sites.len()],
             phased: BTreeMap::new(),
         };
+        let keeps_all = *filter == Filter::default();
         let batch = |groups: &[Group]| {
             let mut profile = empty();
             let mut coster = Coster::new(launch, model);
             let mut step_filter = StepFilter::new(launch, model, filter);
             for group in groups {
+                let mut add = |index: usize, step: Step, warp: usize, rank: Rank, share: Cost| {
+                    let site_cost = &mut profile.sites[step.site.index()];
+                    let witness =
+                        Witness { group: group.index, step: index, item: warp * model.warp };
+                    site_cost.cost += share;
+                    site_cost.keep_worst(Some((rank, witness)));
+                    if step.phase > 0 {
+                        *profile.phased.entry((step.phase, step.site)).or_default() += share;
+                    }
+                };
+                if keeps_all {
+                    for (index, step) in launch.steps.of(group) {
+                        let cost = coster.of(step);
+                        add(index, step, cost.worst, cost.worst_rank, cost.total);
+                    }
+                    continue;
+                }
                 step_filter.walk(group, |kept| {
-                    let step = kept.step;
                     let cost = coster.of(kept.step);
-                    let mut add = |warp: usize, share: Cost| {
-                        let site_cost = &mut profile.sites[step.site.index()];
-                        let item = warp * model.warp;
-                        let witness = Witness { group: group.index, step: kept.index, item };
-                        site_cost.cost += share;
-                        site_cost.keep_worst(Some((cost.warps[warp].rank(), witness)));
-                        if step.phase > 0 {
-                            *profile.phased.entry((step.phase, step.site)).or_default() += share;
-                        }
+                    let mut add = |warp: usize, share| {
+                        add(kept.index, kept.step, warp, cost.warps[warp].rank(), share)
                     };
                     if kept.is_whole { add(cost.worst, cost.total) } else { kept.shares(cost, add) }
                 });

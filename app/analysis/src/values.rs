@@ -65,6 +65,9 @@ fn summary(all: &mut BTreeMap<SiteId, Summary>, site: SiteId, scalar: Scalar) ->
 }
 
 pub fn watches(launch: &Launch) -> Vec<Summary> {
+    if !launch.sites.iter().any(|site| matches!(site.kind, SiteKind::Watch(_))) {
+        return Vec::new();
+    }
     let mut all = BTreeMap::new();
     for step in (0..launch.steps.len()).map(|index| launch.steps.get(index)) {
         if let SiteKind::Watch(scalar) = launch.site(step.site).kind {

@@ -3,13 +3,15 @@ use lanescope_analysis::compare::GpuRow;
 use lanescope_analysis::program::Program;
 use lanescope_analysis::ranking::Ranking;
 use lanescope_analysis::sweep::Results;
-use lanescope_analysis::{Analysis, Kind, report, words};
+use lanescope_analysis::{Analysis, Kind, Model, report, words};
 
 use crate::cli::Report;
 use crate::terminal::{print, wants_colour};
 use crate::trace_argument::TraceArgument;
 
 pub fn run(request: &Report) -> Result<()> {
+    // They are parsed while the trace is read.
+    std::thread::spawn(Model::built_in);
     let input = TraceArgument::read(&request.trace)?;
     let model = request.model.find(input.selected())?;
     let analyses: Vec<_> = input

@@ -76,15 +76,18 @@ impl Device {
         self.name.contains(POCL) && !self.is_gpu
     }
 
+    /// Only PoCL has one. The first call reads it.
+    pub fn short_header(&self) -> Option<&'static Header> {
+        self.name.contains(POCL).then(|| Header::of(self.context.default_device()))?
+    }
+
     /// If the compiler rejects the source, the inner error is its log.
     pub fn compile(&self, source: &str, options: &str) -> Result<Result<Program, String>, Error> {
         if options.contains('\0') {
             return Ok(Err("the options have a NUL character".to_owned()));
         }
         tracing::debug!("building {} bytes of source with the options `{options}`", source.len());
-        if self.name.contains(POCL)
-            && let Some(header) = Header::of(self.context.default_device())
-        {
+        if let Some(header) = self.short_header() {
             tracing::debug!("giving it a header with the built-ins that it names");
             let options = format!("{options} {}", short_header::OPTION);
             match self.compile_as_it_is(&header.put_before(source), &options)? {

@@ -9,7 +9,7 @@ use super::device::Device;
 use super::installed::POCL;
 
 /// A kernel is read in less if clang's answers were cached, and then the driver's most likely are too.
-const PATIENCE: Duration = Duration::from_millis(15);
+const PATIENCE: Duration = Duration::from_millis(10);
 
 /// Dropping it at once calls the loading off.
 pub struct Preload {
@@ -27,6 +27,7 @@ impl Preload {
                 let kept: &Device = Box::leak(Box::new(kept));
                 let source = format!("__kernel void k{}(void) {{}}", fingerprint());
                 std::thread::spawn(move || {
+                    kept.short_header();
                     if receiver.recv_timeout(PATIENCE) == Err(RecvTimeoutError::Timeout) {
                         let _ = kept.compile(&source, "");
                     }

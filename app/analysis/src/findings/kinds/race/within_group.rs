@@ -151,6 +151,9 @@ impl Search<'_> {
     }
 
     fn check(&mut self, group: &Group, interval: &[usize], pairs: Pairs) {
+        if interval.is_empty() {
+            return;
+        }
         let launch = self.launch;
         let footprints = self.footprints;
         let object = |this: &Self, index: usize| {
@@ -169,8 +172,8 @@ impl Search<'_> {
             });
             objects[known].1.add(self.access(index).op);
         }
-        let mut indices = Vec::new();
-        let mut shape = Vec::new();
+        let mut indices = Vec::with_capacity(interval.len());
+        let mut shape = Vec::with_capacity(interval.len());
         for &index in interval {
             let step = launch.steps.get(index);
             let id = object(self, index);
