@@ -89,28 +89,65 @@ impl Function<'_> {
         self.head.iter().any(|&token| matches!(token, "__kernel" | "kernel" | "__global__"))
     }
 
-    /// The subscripts of its parameters and local arrays that are surely not in private memory.
+    /// The subscripts that surely are accesses.
     fn own_accesses(&self) -> usize {
-        let is_space =
-            |token: &&str| matches!(token.trim_start_matches('_'), "global" | "local" | "constant");
-        let is_kernel = self.is_kernel();
-        let parameters = self.head.split(|&token| matches!(token, "," | ")"));
-        let is_shared = |own: &[&str]| {
-            own.iter().any(is_space) && own.iter().filter(|&&token| token == "*").count() == 1
-        };
-        let parameters = parameters.filter(|own| is_kernel || is_shared(own));
-        let is_local = |near: &&[&str]| {
-            matches!(near[0], "__local" | "local" | "__shared__") && near[3] == "["
-        };
-        let arrays = self.body.windows(4).filter(is_local).map(|near| near[2]);
-        let names: HashSet<_> =
-            parameters.filter_map(|own| own.last().copied()).chain(arrays.clone()).collect();
-        let is_access = |near: &&[&str]| {
+        let (body, names) = (self.kept_part(), self.traced_names());
+        let is_access = |&at: &usize| {
             let is_other = |token: &&str| matches!(*token, "&" | "." | "->" | "sizeof");
-            near[3] == "[" && names.contains(near[2]) && !near[..2].iter().any(is_other)
+            body[at] == "["
+                && names.contains(body[at - 1])
+                && !body[at - 3..at - 1].iter().any(is_other)
+                // A member may be an array, of which only the address is taken.
+                && body.get(at + length_within(&body[at..], ["[", "]"])) != Some(&".")
         };
         // An array's declaration looks like an access too.
-        self.body.windows(4).filter(is_access).count().saturating_sub(arrays.count())
+        (3..body.len()).filter(is_access).count().saturating_sub(names.len())
+    }
+
+    /// CUDA is compiled first, which drops the code under a constant condition. A guard that returns is not that.
+    fn kept_part(&self) -> &[&str] {
+        let may_drop = |&at: &usize| match self.body[at..] {
+            ["if", "(", ..] => {
+                let after = at + 1 + length_within(&self.body[at + 1..], ["(", ")"]);
+                self.body.get(after) != Some(&"return")
+            }
+            _ => matches!(self.body[at], "if" | "else" | "switch" | "for" | "while" | "?"),
+        };
+        let end = self.head.contains(&"__global__").then(|| (0..self.body.len()).find(may_drop));
+        &self.body[..end.flatten().unwrap_or(self.body.len())]
+    }
+
+    /// Its parameters and local arrays that have one dimension, are not in private memory, and are never hidden.
+    fn traced_names(&self) -> HashSet<&str> {
+        let is_space =
+            |token: &&str| matches!(token.trim_start_matches('_'), "global" | "local" | "constant");
+        let is_traced = |own: &&[&str]| {
+            own.iter().filter(|&&token| token == "*").count() == 1
+                && !own.windows(2).any(|pair| pair == ["(", "*"])
+                && (self.is_kernel() || own.iter().any(is_space))
+        };
+        let parameters = self.head.split(|&token| matches!(token, "," | ")")).filter(is_traced);
+        let mut names: HashSet<_> = parameters.filter_map(|own| own.last().copied()).collect();
+        let mut hidden = HashSet::new();
+        for (at, near) in self.body.windows(4).enumerate() {
+            let is_type = |word: &str| {
+                word.starts_with(char::is_alphabetic) && !matches!(word, "return" | "else" | "do")
+            };
+            match *near {
+                ["__local" | "local" | "__shared__", _, name, "["] => {
+                    let rest = &self.body[at + 3..];
+                    match rest.get(length_within(rest, ["[", "]"])) {
+                        Some(&"[") => hidden.insert(name),
+                        _ => names.insert(name),
+                    };
+                }
+                [_, before, name, after] if after == "=" || after == "[" && is_type(before) => {
+                    hidden.insert(name);
+                }
+                _ => {}
+            }
+        }
+        &names - &hidden
     }
 }
 
@@ -133,9 +170,29 @@ mod tests {
         assert!(
             check(&format!("kernel void k(global int *, int);\n{}", kernel("in[n]++;"))).is_err()
         );
-        for statement in ["n += own[0];", "f(&in[0]);", "n = sizeof(in[0]);", "n = s.in[0];"] {
+        for statement in [
+            "n += own[0];",
+            "f(&in[0]);",
+            "n = sizeof(in[0]);",
+            "n = s.in[0];",
+            "p = in[0].row;",
+            "{ int in[1]; }",
+            "{ int *in = own; n = in[0]; }",
+        ] {
             assert!(check(&kernel(statement)).is_ok(), "{statement}");
         }
+        assert!(check(&kernel("p = own[0];").replace("int own[1]", "local int own[1][2]")).is_ok());
+    }
+
+    #[test]
+    fn cuda_that_may_be_dropped_does_not_count() {
+        let is_refused = |start: &str| {
+            let body = "n += in[0];".repeat(70_000);
+            check(&format!("__global__ void k(int *in, int n) {{ {start} {{ {body} }} }}"), None)
+                .is_err()
+        };
+        let starts = ["if (n > 9) return;", "if (0)", "if constexpr (N > 1)"];
+        assert_eq!(starts.map(is_refused), [true, false, false]);
     }
 
     #[test]

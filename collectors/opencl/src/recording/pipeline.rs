@@ -172,7 +172,10 @@ impl Pipeline<'_> {
             let mut info = launch.info.clone();
             if let Some(plain) = self.if_safe(plain, unsafe_because, &mut info) {
                 progress.stage("timing the plain kernel");
-                timed("precompile", || precompiling.take().map(|wait| wait()));
+                if let Some(wait) = precompiling.take() {
+                    // It stands for a first enqueue, and has as long as that would.
+                    timed("precompile", || progress.on_device(|_| wait()));
+                }
                 let (arguments, outputs) = (&mut runs.recorder.arguments, outputs.as_deref());
                 timed("plain kernel", || {
                     plain.measure(
