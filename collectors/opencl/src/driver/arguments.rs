@@ -9,7 +9,7 @@ use opencl3::kernel::Kernel;
 use opencl3::memory::{Buffer, Sampler};
 
 use super::constants::ClConstant;
-use super::device::{Device, set_buffer, set_bytes, set_handle};
+use super::device::{Device, set_buffer, set_bytes, set_handle, set_local};
 use super::image::DeviceImage;
 use super::status::DriverResult;
 use crate::Error;
@@ -118,13 +118,7 @@ impl<'a> DeviceArguments<'a> {
                 Argument::Memory(Memory { storage: Storage::Image(image), .. }) => {
                     set_handle(kernel, index, image.handle())
                 }
-                Argument::Local(_, bytes) => {
-                    // SAFETY: only a size is passed.
-                    unsafe {
-                        kernel.set_arg_local_buffer(index as u32, (bytes + local_padding).max(1))
-                    }
-                    .while_trying_to("set a local argument")
-                }
+                Argument::Local(_, bytes) => set_local(kernel, index, bytes + local_padding),
                 Argument::Sampler(sampler) => set_handle(kernel, index, sampler.get()),
                 Argument::Value(bytes) => set_bytes(kernel, index, bytes),
             }?;
@@ -209,11 +203,8 @@ impl<'a> DeviceArguments<'a> {
 
     /// Puts back the initial contents after any run.
     pub fn reset(&mut self) -> Result<(), Error> {
-        let device = self.device;
-        self.memories().try_for_each(|memory| {
-            memory.written = memory.written || memory.view(device, |now| now != memory.initial)?;
-            if memory.written { memory.restore(device) } else { Ok(()) }
-        })
+        self.checksums()?;
+        self.restore()
     }
 }
 

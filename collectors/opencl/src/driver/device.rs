@@ -234,6 +234,13 @@ pub fn set_handle<T>(kernel: &Kernel, index: usize, handle: *mut T) -> Result<()
     set_bytes(kernel, index, &(handle as usize).to_ne_bytes())
 }
 
+/// It gets at least one byte, as OpenCL refuses none.
+pub fn set_local(kernel: &Kernel, index: usize, bytes: usize) -> Result<(), Error> {
+    // SAFETY: only a size is passed.
+    unsafe { kernel.set_arg_local_buffer(index as u32, bytes.max(1)) }
+        .while_trying_to("set a local argument")
+}
+
 pub fn set_buffer(kernel: &Kernel, index: usize, buffer: Option<&Buffer<u8>>) -> Result<(), Error> {
     set_handle(kernel, index, buffer.map_or(null_mut(), ClMem::get))
 }

@@ -70,7 +70,9 @@ impl Device {
             let start = Instant::now();
             while event.command_execution_status()?.0 > CL_RUNNING {
                 let is_delayed = start.elapsed() > USUAL_START;
-                is_delayed.then(delayed);
+                if is_delayed {
+                    delayed();
+                }
                 std::thread::sleep(Duration::from_micros(if is_delayed { 1000 } else { 100 }));
             }
             started();

@@ -11,7 +11,7 @@ use opencl3::event::{CL_COMPLETE, CL_RUNNING, Event, create_user_event, set_user
 use opencl3::types::{cl_event, cl_int};
 use serde::{Deserialize, Serialize};
 
-use super::device::{Device, set_buffer, set_bytes};
+use super::device::{Device, set_buffer, set_bytes, set_local};
 use super::enqueue::{Sizes, end_process};
 use super::status::DriverResult;
 use crate::Error;
@@ -77,9 +77,7 @@ impl Precompile {
         for (index, argument) in self.arguments.iter().enumerate() {
             match *argument {
                 Argument::Buffer => set_buffer(&kernel, index, None),
-                // SAFETY: only a size is passed.
-                Argument::Local => unsafe { kernel.set_arg_local_buffer(index as u32, 1) }
-                    .while_trying_to("set a local argument"),
+                Argument::Local => set_local(&kernel, index, 1),
                 Argument::Value { bytes } => set_bytes(&kernel, index, &vec![0; bytes]),
             }?;
         }

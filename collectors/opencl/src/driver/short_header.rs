@@ -10,7 +10,7 @@ use opencl3::types::cl_device_id;
 /// The header's include guard. With it, PoCL skips its own copy.
 pub const OPTION: &str = "-D_OPENCL_H_";
 
-/// Its lines that are not comments, each with the function that it declares, if that is all that it does.
+/// Its lines, less the insides of long comments, each with the function that it declares, if that is all that it does.
 pub struct Header(Vec<(Option<&'static str>, &'static str)>);
 
 impl Header {

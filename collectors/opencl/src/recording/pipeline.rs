@@ -125,8 +125,11 @@ impl Pipeline<'_> {
                 .as_ref()
                 .and_then(|_| Precompile::new(device, &source, &spec, &inputs, sizes));
             let (task, precompiling) = (Cell::new(task), Cell::new(None));
-            let while_compiling =
-                || task.take().into_iter().for_each(|task| precompiling.set(precompile(task)));
+            let while_compiling = || {
+                if let Some(task) = task.take() {
+                    precompiling.set(precompile(task));
+                }
+            };
             let unpadded = unpadded_buffers(&program, &target);
             let own_max_items = kernel.as_ref().map_or(0, |kernel| device.max_items_of(kernel));
             let recorder = Recorder {
